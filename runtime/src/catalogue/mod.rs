@@ -1,0 +1,129 @@
+//! The table of tools that a generated crate hands to the runtime.
+//!
+//! Start-up needs only what the table states in Rust. A tool's definition stays JSON text in the
+//! binary until someone asks for it, so a large API starts as quickly as a small one.
+
+mod format;
+mod shared_schemas;
+
+use serde_json::Value;
+
+pub use format::*;
+pub use shared_schemas::{attach_shared_schemas, each_subschema, each_subschema_mut};
+
+use crate::request::Request;
+use crate::typed::{FromJson, Mismatch, ToJson};
+
+/// One generated crate: its settings and all of its tools.
+#[derive(Debug)]
+pub struct Api {
+    /// The text of `catalogue.json`.
+    pub catalogue: &'static str,
+    /// The tools of each generated module.
+    pub modules: &'static [&'static [Tool]],
+    /// The name and text of each schema that tools refer to instead of inlining it.
+    pub schemas: &'static [(&'static str, &'static str)],
+}
+
+impl Api {
+    /// Every tool, in a fixed order.
+    pub fn tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
+        self.modules.iter().copied().flatten()
+    }
+
+    /// What holds for the API as a whole.
+    ///
+    /// # Panics
+    /// If the generated files were edited by hand.
+    pub fn catalogue(&self) -> Catalogue {
+        parse(self.catalogue)
+    }
+
+    /// A tool's definition, with the shared schemas that it refers to under `$defs`.
+    ///
+    /// # Panics
+    /// If the generated files were edited by hand.
+    pub fn definition(&self, tool: &Tool) -> Definition {
+        let mut definition: Definition = parse(tool.definition);
+        if !self.schemas.is_empty() {
+            attach_shared_schemas(&mut definition.input_schema, |wanted| {
+                let (_, text) = self.schemas.iter().find(|(name, _)| *name == wanted)?;
+                Some(parse(text))
+            });
+        }
+        definition
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(text: &str) -> T {
+    serde_json::from_str(text).expect("the catalogue should be as `toolmill codegen` wrote it")
+}
+
+/// One generated tool.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Tool {
+    /// The name that a model calls it by.
+    pub name: &'static str,
+    /// What it does to the API's data.
+    pub effect: Effect,
+    /// The toolsets that turn it on.
+    pub toolsets: &'static [&'static str],
+    /// Whether it stays listed in search mode.
+    pub pinned: bool,
+    /// Its [`Definition`], as JSON.
+    pub definition: &'static str,
+    handler: fn(&Value) -> Result<Request, Mismatch>,
+}
+
+impl Tool {
+    /// The tool whose arguments are a `T`.
+    pub const fn new<T: Operation>(
+        name: &'static str,
+        effect: Effect,
+        toolsets: &'static [&'static str],
+        definition: &'static str,
+    ) -> Self {
+        Self { name, effect, toolsets, pinned: false, definition, handler: handle::<T> }
+    }
+
+    /// Keeps the tool listed in search mode.
+    #[must_use]
+    pub const fn pinned(self) -> Self {
+        Self { pinned: true, ..self }
+    }
+
+    /// Reads validated arguments into the tool's struct and runs its handler.
+    pub fn request(&self, arguments: &Value) -> Result<Request, Mismatch> {
+        (self.handler)(arguments)
+    }
+}
+
+fn handle<T: Operation>(arguments: &Value) -> Result<Request, Mismatch> {
+    match &T::from_json(arguments) {
+        Ok(arguments) => Ok(arguments.request()),
+        Err(mismatch) => Err(mismatch.clone()),
+    }
+}
+
+/// The arguments of one operation of the API.
+pub trait Operation: FromJson + ToJson {
+    /// The tool that takes these arguments.
+    const TOOL: Tool;
+
+    /// The handler: says where in the HTTP request each argument goes.
+    fn request(&self) -> Request;
+}
+
+/// Stops the build of generated code that another version of the generator wrote.
+pub const fn assert_generated_by(version: &str) {
+    let (theirs, ours) = (version.as_bytes(), env!("CARGO_PKG_VERSION").as_bytes());
+    assert!(
+        theirs.eq_ignore_ascii_case(ours),
+        concat!(
+            "src/generated/ was not written for toolmill-runtime ",
+            env!("CARGO_PKG_VERSION"),
+            ": run `toolmill codegen` (or `cargo xtask codegen`) with that same version of toolmill"
+        )
+    );
+}

@@ -1,0 +1,222 @@
+//! A request's body, in each of the encodings that an API may ask for.
+
+use serde_json::{Map, Value};
+
+use super::multipart::{self, Part};
+use super::style::{Escape, Style, plain_text};
+use crate::typed::{Argument, Binary, FromJson};
+
+/// A body whose content is not yet encoded.
+#[derive(Debug)]
+#[must_use]
+pub struct Body(Box<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    format: Format,
+    media_type: &'static str,
+    /// `None` until something is given, so that an optional body can be left out.
+    content: Option<Value>,
+    encodings: Vec<(&'static str, Encoding)>,
+    filenames: Vec<(&'static str, String)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Format {
+    Json,
+    JsonLines,
+    Form,
+    Multipart,
+    Text,
+    Binary,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Encoding {
+    Styled(Style),
+    Typed(&'static str),
+    File(&'static str),
+}
+
+impl Body {
+    /// JSON.
+    pub fn json(media_type: &'static str) -> Self {
+        Self::new(Format::Json, media_type)
+    }
+
+    /// JSON with one item of an array on each line.
+    pub fn json_lines(media_type: &'static str) -> Self {
+        Self::new(Format::JsonLines, media_type)
+    }
+
+    /// A URL-encoded form.
+    pub fn form(media_type: &'static str) -> Self {
+        Self::new(Format::Form, media_type)
+    }
+
+    /// A part for each field.
+    pub fn multipart(media_type: &'static str) -> Self {
+        Self::new(Format::Multipart, media_type)
+    }
+
+    /// Text, as it is.
+    pub fn text(media_type: &'static str) -> Self {
+        Self::new(Format::Text, media_type)
+    }
+
+    /// Bytes. Given a list or a wildcard of media types, it sends the one that the bytes show.
+    pub fn binary(media_types: &'static str) -> Self {
+        Self::new(Format::Binary, media_types)
+    }
+
+    fn new(format: Format, media_type: &'static str) -> Self {
+        let (encodings, filenames) = (Vec::new(), Vec::new());
+        Self(Box::new(Parts { format, media_type, content: None, encodings, filenames }))
+    }
+
+    /// Sends an object even if no field is given.
+    pub fn required(mut self) -> Self {
+        self.0.content.get_or_insert_with(|| Map::new().into());
+        self
+    }
+
+    /// Sets the whole content.
+    pub fn content(mut self, value: &dyn Argument) -> Self {
+        self.0.content = value.given();
+        self
+    }
+
+    /// Sets one field of an object.
+    pub fn field(mut self, name: &'static str, value: &dyn Argument) -> Self {
+        if let Some(value) = value.given()
+            && let Value::Object(fields) = self.0.content.get_or_insert_with(|| Map::new().into())
+        {
+            fields.insert(name.to_owned(), value);
+        }
+        self
+    }
+
+    /// Spells a field of a form or of a multipart body in `style`.
+    pub fn style(self, field: &'static str, style: Style) -> Self {
+        self.encoding(field, Encoding::Styled(style))
+    }
+
+    /// Sends a field of a multipart body as `media_type`.
+    pub fn part(self, field: &'static str, media_type: &'static str) -> Self {
+        self.encoding(field, Encoding::Typed(media_type))
+    }
+
+    /// Sends a field of a multipart body as a file, or as several, of one of `media_types`.
+    pub fn file(self, field: &'static str, media_types: &'static str) -> Self {
+        self.encoding(field, Encoding::File(media_types))
+    }
+
+    /// Names the file in a field. Without this it is named after the field.
+    pub fn filename(mut self, field: &'static str, name: &dyn Argument) -> Self {
+        self.0.filenames.extend(name.given().map(|name| (field, plain_text(&name).into_owned())));
+        self
+    }
+
+    fn encoding(mut self, field: &'static str, encoding: Encoding) -> Self {
+        self.0.encodings.push((field, encoding));
+        self
+    }
+
+    /// The media type and the bytes, unless there is nothing to send.
+    pub(super) fn encode(mut self) -> Option<(String, Vec<u8>)> {
+        let content = self.0.content.take()?;
+        let body = *self.0;
+        let text = match (body.format, &content) {
+            (Format::Json, _) => content.to_string(),
+            (_, Value::Null) => return None,
+            (Format::JsonLines, _) => items(&content).iter().map(|it| format!("{it}\n")).collect(),
+            (Format::Form, Value::Object(fields)) => body.form(fields),
+            (Format::Multipart, Value::Object(fields)) => {
+                let parts = fields.iter().flat_map(|(name, value)| body.parts(name, value));
+                return Some(multipart::encode(body.media_type, &parts.collect::<Vec<_>>()));
+            }
+            (Format::Binary, _) => {
+                let Binary(bytes) = Binary::from_json(&content).ok()?;
+                return Some((media_type_of(&bytes, body.media_type).to_owned(), bytes));
+            }
+            (Format::Form | Format::Multipart | Format::Text, _) => plain_text(&content).into(),
+        };
+        Some((body.media_type.to_owned(), text.into_bytes()))
+    }
+}
+
+impl Parts {
+    fn form(&self, fields: &Map<String, Value>) -> String {
+        let mut pairs = Vec::new();
+        for (name, value) in fields {
+            let style = match find(&self.encodings, name) {
+                Some(Encoding::Styled(style)) => *style,
+                _ => Style::FIELD,
+            };
+            style.pairs(name, value, &mut pairs);
+        }
+        pairs.join("&")
+    }
+
+    fn parts(&self, name: &str, value: &Value) -> Vec<Part> {
+        let each = |part: &dyn Fn(&Value) -> Part| items(value).iter().map(part).collect();
+        match find(&self.encodings, name).copied() {
+            Some(Encoding::Styled(style)) => {
+                let mut parts = Vec::new();
+                style.escaping(Escape::Nothing).each_pair(name, value, &mut |name, text| {
+                    parts.push(Part::new(name, None, text));
+                });
+                parts
+            }
+            Some(Encoding::Typed(media_type)) if media_type.contains("json") => {
+                // A string that is declared as JSON holds the JSON text already.
+                vec![Part::new(name, Some(media_type), plain_text(value).into_owned())]
+            }
+            Some(Encoding::Typed(media_type)) => {
+                each(&|item| Part::new(name, Some(media_type), plain_text(item).into_owned()))
+            }
+            Some(Encoding::File(media_types)) => each(&|item| match Binary::from_json(item) {
+                Ok(Binary(bytes)) => self.file_part(name, media_types, bytes),
+                // The field is a union of a file and something else.
+                Err(_) => default_part(name, item),
+            }),
+            None => each(&|item| default_part(name, item)),
+        }
+    }
+
+    fn file_part(&self, name: &str, media_types: &'static str, bytes: Vec<u8>) -> Part {
+        // Some APIs tell a file's kind by its extension alone.
+        let filename = find(&self.filenames, name).cloned().unwrap_or_else(|| {
+            let extension = infer::get(&bytes).map(|kind| kind.extension());
+            extension.map_or(name.to_owned(), |extension| format!("{name}.{extension}"))
+        });
+        let media_type = media_type_of(&bytes, media_types);
+        Part { filename: Some(filename), ..Part::new(name, Some(media_type), bytes) }
+    }
+}
+
+fn default_part(name: &str, value: &Value) -> Part {
+    let media_type = (value.is_object() || value.is_array()).then_some("application/json");
+    Part::new(name, media_type, plain_text(value).into_owned())
+}
+
+fn find<'a, T>(by_field: &'a [(&str, T)], name: &str) -> Option<&'a T> {
+    by_field.iter().find(|(field, _)| *field == name).map(|(_, found)| found)
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+/// The one of `allowed`, a list that may hold wildcards, that describes `bytes` best.
+fn media_type_of(bytes: &[u8], allowed: &'static str) -> &'static str {
+    let mut allowed = allowed.split(',').map(str::trim);
+    let shown = infer::get(bytes).map(|kind| kind.mime_type()).filter(|shown| {
+        let covers = |range: &str| match range.strip_suffix('*') {
+            Some(family) => family == "*/" || shown.starts_with(family),
+            None => range == *shown,
+        };
+        allowed.clone().any(covers)
+    });
+    shown.or_else(|| allowed.find(|it| !it.contains('*'))).unwrap_or("application/octet-stream")
+}

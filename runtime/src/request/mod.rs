@@ -1,0 +1,224 @@
+//! What a handler returns, and how it becomes an HTTP request.
+//!
+//! Every value is escaped for the place that it goes to, so that no argument can leave the path
+//! template, or add a header or a cookie.
+
+mod body;
+mod multipart;
+mod style;
+
+use bytes::Bytes;
+use http::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue};
+use serde_json::Value;
+
+pub use body::Body;
+pub use style::Style;
+use style::{Escape, percent_encode};
+
+use crate::typed::Argument;
+
+/// An HTTP request whose values are not yet encoded.
+///
+/// Its methods take `dyn` values and are not generic, which keeps handlers cheap to compile.
+#[derive(Debug)]
+#[must_use]
+pub struct Request(Box<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    method: &'static str,
+    template: &'static str,
+    parameters: Vec<Parameter>,
+    body: Option<Body>,
+}
+
+#[derive(Debug)]
+struct Parameter {
+    place: Place,
+    name: &'static str,
+    style: Style,
+    value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Place {
+    Path,
+    Query,
+    QueryString,
+    Header,
+    Cookie,
+}
+
+/// Why arguments that meet their schema still can't be sent.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unsendable {
+    /// A path value would name another resource.
+    #[error("`{0}` goes into the URL's path, where it can't be empty, `.` or `..`")]
+    PathValue(&'static str),
+    /// A header value would end the header.
+    #[error("`{0}` goes into a header, where it can't hold a line break or a control character")]
+    HeaderValue(&'static str),
+    /// An unescaped cookie value would end the cookie.
+    #[error("`{0}` goes into a cookie, where it can't hold `;`")]
+    CookieValue(&'static str),
+    /// The request as a whole is no valid HTTP, as when its URL is over 64 kB.
+    #[error("the request can't be sent: {0}")]
+    Malformed(String),
+}
+
+impl Request {
+    /// A request for `template`, a path with `{name}` where each path value goes.
+    pub fn new(method: &'static str, template: &'static str) -> Self {
+        Self(Box::new(Parts { method, template, parameters: Vec::new(), body: None }))
+    }
+
+    /// Fills `{name}` in the path.
+    pub fn path(self, name: &'static str, value: &dyn Argument) -> Self {
+        self.path_as(name, value, Style::SIMPLE)
+    }
+
+    /// Fills `{name}` in the path, in another style.
+    pub fn path_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
+        self.with(Place::Path, name, value, style)
+    }
+
+    /// Adds a query parameter.
+    pub fn query(self, name: &'static str, value: &dyn Argument) -> Self {
+        self.query_as(name, value, Style::FORM.exploded())
+    }
+
+    /// Adds a query parameter, in another style.
+    pub fn query_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
+        self.with(Place::Query, name, value, style)
+    }
+
+    /// Adds a value that is the whole query, with no name before it.
+    pub fn query_string_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
+        self.with(Place::QueryString, name, value, style)
+    }
+
+    /// Adds a header.
+    pub fn header(self, name: &'static str, value: &dyn Argument) -> Self {
+        self.header_as(name, value, Style::SIMPLE)
+    }
+
+    /// Adds a header, in another style.
+    pub fn header_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
+        self.with(Place::Header, name, value, style)
+    }
+
+    /// Adds a cookie.
+    pub fn cookie(self, name: &'static str, value: &dyn Argument) -> Self {
+        self.cookie_as(name, value, Style::FORM.exploded())
+    }
+
+    /// Adds a cookie, in another style.
+    pub fn cookie_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
+        self.with(Place::Cookie, name, value, style)
+    }
+
+    /// Sets the body.
+    pub fn body(mut self, body: Body) -> Self {
+        self.0.body = Some(body);
+        self
+    }
+
+    fn with(
+        mut self,
+        place: Place,
+        name: &'static str,
+        value: &dyn Argument,
+        style: Style,
+    ) -> Self {
+        // Outside a body only JSON text can say null; elsewhere it means absent.
+        if let Some(value) = value.given().filter(|value| !value.is_null() || style.is_json()) {
+            self.0.parameters.push(Parameter { place, name, style, value });
+        }
+        self
+    }
+
+    /// The HTTP request. Its URI is a path and a query, to be appended to the base URL.
+    pub fn encode(self) -> Result<http::Request<Bytes>, Unsendable> {
+        let Parts { method, template, parameters, body } = *self.0;
+        let mut target = fill_template(template, &parameters)?;
+        let mut request = http::Request::builder().method(method);
+        let (mut query, mut cookies) = (Vec::new(), Vec::new());
+        for Parameter { place, name, style, value } in &parameters {
+            match place {
+                Place::Path => {}
+                Place::Query => style.pairs(name, value, &mut query),
+                Place::QueryString if style.is_json() || value.is_string() => {
+                    query.push(style.text(name, value));
+                }
+                Place::QueryString => style.pairs(name, value, &mut query),
+                Place::Header => {
+                    let text = style.escaping(Escape::Nothing).text(name, value);
+                    if name.eq_ignore_ascii_case(COOKIE.as_str()) {
+                        header_value(name, &text)?;
+                        cookies.push(text);
+                    } else {
+                        request = request.header(header_name(name)?, header_value(name, &text)?);
+                    }
+                }
+                Place::Cookie => {
+                    let first = cookies.len();
+                    style.pairs(name, value, &mut cookies);
+                    if cookies[first..].iter().any(|cookie| cookie.contains(';')) {
+                        return Err(Unsendable::CookieValue(name));
+                    }
+                }
+            }
+        }
+        if !query.is_empty() {
+            target.push(if target.contains('?') { '&' } else { '?' });
+            target.push_str(&query.join("&"));
+        }
+        if !cookies.is_empty() {
+            request = request.header(COOKIE, header_value("Cookie", &cookies.join("; "))?);
+        }
+        let mut bytes = Vec::new();
+        if let Some((media_type, content)) = body.and_then(Body::encode) {
+            request = request.header(CONTENT_TYPE, media_type);
+            bytes = content;
+        }
+        request.uri(target).body(bytes.into()).map_err(malformed)
+    }
+}
+
+fn fill_template(template: &'static str, parameters: &[Parameter]) -> Result<String, Unsendable> {
+    let mut target = String::with_capacity(2 * template.len());
+    let mut rest = template;
+    while let Some((literal, opened)) = rest.split_once('{')
+        && let Some((name, after)) = opened.split_once('}')
+    {
+        let parameter = parameters.iter().find(|it| it.place == Place::Path && it.name == name);
+        let text = parameter.map(|it| it.style.text(name, &it.value)).unwrap_or_default();
+        let is_empty = parameter.is_some_and(|it| it.value == "");
+        if is_empty || text.split('/').any(|segment| matches!(segment, "" | "." | "..")) {
+            return Err(Unsendable::PathValue(name));
+        }
+        target.push_str(literal);
+        target.push_str(&text);
+        rest = after;
+    }
+    target.push_str(rest);
+    Ok(target)
+}
+
+fn header_name(name: &str) -> Result<HeaderName, Unsendable> {
+    name.parse().map_err(malformed)
+}
+
+fn header_value(name: &'static str, text: &str) -> Result<HeaderValue, Unsendable> {
+    HeaderValue::from_bytes(text.as_bytes()).map_err(|_| Unsendable::HeaderValue(name))
+}
+
+fn malformed(error: impl ToString) -> Unsendable {
+    Unsendable::Malformed(error.to_string())
+}
+
+/// `text` with all but letters, digits and `-._~` percent-encoded, as for a query's value.
+pub fn escape(text: &str) -> String {
+    percent_encode(text, Escape::All)
+}
