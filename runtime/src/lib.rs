@@ -10,8 +10,16 @@
 #![warn(missing_docs)]
 
 pub mod catalogue;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "mcp")]
+pub mod clock;
+#[cfg(feature = "mount")]
+pub mod mount;
 pub mod request;
 pub mod typed;
+#[cfg(feature = "mcp")]
+pub mod upstream;
 
 /// The names that generated modules use.
 pub mod prelude {

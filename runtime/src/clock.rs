@@ -1,0 +1,1 @@
+//! Time, without a tie to one executor.
