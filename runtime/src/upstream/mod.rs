@@ -1,1 +1,195 @@
-//! How a request reaches the API.
+//! Reaching the API: where it is, with which credentials, for whom, and within which limits.
+//!
+//! [`Upstream`] holds the settings and [`Connection`] sends requests by them. A [`Gate`] decides
+//! which HTTP requests may call tools at all, and describes each as a [`Caller`].
+
+mod caller;
+mod client_credentials;
+mod connection;
+mod credentials;
+mod error;
+mod gate;
+mod limits;
+mod log;
+#[cfg(feature = "network")]
+mod network;
+#[cfg(feature = "network")]
+mod oauth;
+mod preview;
+mod redirect;
+mod retry;
+mod secret;
+mod target;
+mod transport;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderName, HeaderValue};
+use http_body_util::Full;
+use tower::{BoxError, Service};
+
+pub use caller::{Caller, Forwarded};
+pub use connection::Connection;
+pub use error::{Error, SetupError};
+pub use gate::{Access, Gate};
+#[cfg(feature = "network")]
+pub use oauth::OAuth;
+pub(crate) use secret::Secret;
+use transport::Transport;
+
+use crate::catalogue::Catalogue;
+use crate::clock::Clock;
+
+/// The settings for reaching one API. By default that is over the network, at the spec's server,
+/// with no credentials.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Upstream {
+    base_url: Option<Secret>,
+    token_url: Option<String>,
+    transport: Option<Transport>,
+    #[cfg(feature = "network")]
+    network: network::Settings,
+    secrets: BTreeMap<String, Secret>,
+    reads_environment: bool,
+    headers: HeaderMap,
+    timeout: Duration,
+    retries: u32,
+    max_reply_bytes: usize,
+    max_in_flight: usize,
+    max_calls_per_second: Option<NonZeroU32>,
+    clock: Clock,
+}
+
+impl Default for Upstream {
+    fn default() -> Self {
+        Self {
+            base_url: None,
+            token_url: None,
+            transport: None,
+            #[cfg(feature = "network")]
+            network: network::Settings::default(),
+            secrets: BTreeMap::new(),
+            reads_environment: false,
+            headers: HeaderMap::new(),
+            timeout: Duration::from_secs(Self::TIMEOUT_SECONDS),
+            retries: Self::RETRIES,
+            max_reply_bytes: Self::MAX_REPLY_BYTES,
+            max_in_flight: Self::MAX_IN_FLIGHT,
+            max_calls_per_second: None,
+            clock: Clock::default(),
+        }
+    }
+}
+
+impl Upstream {
+    /// Under the minute after which most clients give up, so that the model learns why.
+    pub(crate) const TIMEOUT_SECONDS: u64 = 50;
+    pub(crate) const RETRIES: u32 = 2;
+    pub(crate) const MAX_REPLY_BYTES: usize = 16 << 20;
+    pub(crate) const MAX_IN_FLIGHT: usize = 256;
+
+    /// An API in this process, such as the host's own router. No socket is involved, and a
+    /// redirect to another origin is reported instead of followed.
+    pub fn in_process<S, B>(service: S) -> Self
+    where
+        S: Service<http::Request<Full<Bytes>>, Response = http::Response<B>>,
+        S: Clone + Send + Sync + 'static,
+        S::Error: Into<BoxError>,
+        S::Future: Send,
+        B: http_body::Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
+    {
+        Self { transport: Some(Transport::client(service).in_process()), ..Self::default() }
+    }
+
+    /// An API reached through an HTTP client of your own, which gets absolute URLs and must not
+    /// follow redirects.
+    pub fn through<S, B>(client: S) -> Self
+    where
+        S: Service<http::Request<Full<Bytes>>, Response = http::Response<B>>,
+        S: Clone + Send + Sync + 'static,
+        S::Error: Into<BoxError>,
+        S::Future: Send,
+        B: http_body::Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
+    {
+        Self { transport: Some(Transport::client(client)), ..Self::default() }
+    }
+
+    /// Replaces every server in the spec. For an API in this process a path will do: `/api/v1`.
+    pub fn base_url(self, url: impl Into<String>) -> Self {
+        // Until it is checked it may hold a password.
+        Self { base_url: Some(Secret::new(url)), ..self }
+    }
+
+    /// Replaces the spec's URL for OAuth 2 tokens.
+    pub fn token_url(self, url: impl Into<String>) -> Self {
+        Self { token_url: Some(url.into()), ..self }
+    }
+
+    /// Gives the value that one of the catalogue's variables, such as `TOOLBOX_API_KEY`, would hold.
+    pub fn credential(mut self, variable: impl Into<String>, secret: impl Into<String>) -> Self {
+        self.secrets.insert(variable.into(), Secret::new(secret));
+        self
+    }
+
+    /// Reads the other credentials from the catalogue's variables, or from the files that their
+    /// `_FILE` twins name.
+    pub fn credentials_from_env(self) -> Self {
+        Self { reads_environment: true, ..self }
+    }
+
+    /// Adds a header to every request. One that is marked sensitive or is named like a credential
+    /// (`X-Auth-Token`) is guarded as one.
+    pub fn header(mut self, name: HeaderName, value: HeaderValue) -> Self {
+        self.headers.append(name, value);
+        self
+    }
+
+    /// The deadline for a whole call, with its retries and redirects. The default is 50 seconds.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// How often a call is tried again where that is safe. The default is 2.
+    pub fn retries(self, retries: u32) -> Self {
+        Self { retries, ..self }
+    }
+
+    /// The largest reply that is read, after decompression. The default is 16 MiB.
+    pub fn max_reply_bytes(self, max_reply_bytes: usize) -> Self {
+        Self { max_reply_bytes, ..self }
+    }
+
+    /// The most calls that may be under way at once. The default is 256.
+    pub fn max_in_flight(self, max_in_flight: usize) -> Self {
+        Self { max_in_flight, ..self }
+    }
+
+    /// The most calls that may start in a second. By default there is no limit.
+    pub fn max_calls_per_second(self, calls: NonZeroU32) -> Self {
+        Self { max_calls_per_second: Some(calls), ..self }
+    }
+
+    /// The timers for deadlines and retries.
+    pub fn clock(self, clock: Clock) -> Self {
+        Self { clock, ..self }
+    }
+
+    /// Checks the settings against the API's catalogue. Nothing is sent until the first call.
+    pub fn connect(self, catalogue: &Catalogue) -> Result<Connection, SetupError> {
+        Connection::new(self, catalogue)
+    }
+
+    fn transport(&self) -> Result<Transport, SetupError> {
+        match &self.transport {
+            Some(transport) => Ok(transport.clone()),
+            #[cfg(feature = "network")]
+            None => self.network.transport(),
+            #[cfg(not(feature = "network"))]
+            None => Err(SetupError::NoTransport),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Who is calling, and what of theirs goes on to the API.
+
+use std::fmt;
+use std::sync::Arc;
+
+use http::{Extensions, HeaderMap, HeaderValue};
+
+use super::Secret;
+
+/// Who is calling. The default is the server's own user, as over stdio.
+#[derive(Clone, Debug, Default)]
+pub struct Caller {
+    pub(super) id: Option<Arc<str>>,
+    pub(super) read_only: bool,
+    pub(super) key: Key,
+    pub(super) traceparent: Option<HeaderValue>,
+    pub(super) forwarded: Option<Arc<Forwarded>>,
+}
+
+/// Whose credential a call uses.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Key {
+    #[default]
+    Servers,
+    Callers(Secret),
+    /// The caller should have brought one, so the server's own is out of reach.
+    Missing,
+}
+
+impl Caller {
+    /// A caller whose own key goes to the API, in place of any credential of the server's.
+    pub fn with_key(key: impl Into<String>) -> Self {
+        let key = Secret::new(key);
+        let [a, b, c, d, e, f, ..] = key.digest();
+        let id = format!("key:{:012x}", u64::from_be_bytes([0, 0, a, b, c, d, e, f]));
+        Self { id: Some(id.into()), key: Key::Callers(key), ..Self::default() }
+    }
+
+    /// A name for the log: a token's subject, or the start of a key's hash.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// Whether the caller may only read.
+    pub fn read_only(&self) -> bool {
+        self.read_only
+    }
+
+    /// Passes on a W3C `traceparent`. Text of any other shape is ignored.
+    #[must_use]
+    pub fn with_traceparent(mut self, traceparent: impl AsRef<str>) -> Self {
+        let traceparent = traceparent.as_ref();
+        let is_hex = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-');
+        if traceparent.split('-').map(str::len).eq([2, 32, 16, 2])
+            && traceparent.bytes().all(is_hex)
+        {
+            self.traceparent = traceparent.parse().ok();
+        }
+        self
+    }
+}
+
+/// What the hook of [`Gate::forward`](super::Gate::forward) adds to a caller's API requests.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Forwarded {
+    /// Headers, which replace any of the same name that a tool's arguments set.
+    pub headers: HeaderMap,
+    /// Extensions, which an API in this process can read.
+    pub extensions: Extensions,
+}
+
+impl fmt::Debug for Forwarded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.headers.keys()).finish()
+    }
+}

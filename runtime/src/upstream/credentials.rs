@@ -1,0 +1,222 @@
+//! Choosing an operation's credentials, and putting each where its scheme says.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use bytes::Bytes;
+use http::header::{AUTHORIZATION, COOKIE};
+use http::{HeaderName, HeaderValue};
+
+use super::caller::Key;
+use super::client_credentials::TokenSource;
+use super::secret::Scrubber;
+use super::target::{Target, with_query_pair};
+use super::{Caller, Error, Secret, SetupError, Upstream};
+use crate::catalogue::{Catalogue, Credential, Scheme, Wire};
+use crate::request::escape;
+
+/// The API's credentials by name, each with the server's own secret if it has one.
+#[derive(Debug)]
+pub(super) struct Credentials(BTreeMap<String, Entry>);
+
+#[derive(Debug)]
+struct Entry {
+    credential: Credential,
+    held: Option<Held>,
+}
+
+#[derive(Debug)]
+enum Held {
+    Fixed(Secret),
+    Bought(Box<TokenSource>),
+}
+
+/// One credential to send with a request.
+pub(super) enum Chosen<'a> {
+    Fixed(&'a Scheme, &'a Secret),
+    Bought(&'a TokenSource),
+}
+
+impl Credentials {
+    /// Gathers the secrets that the settings give, and teaches them to `scrubber`.
+    pub(super) fn new(
+        settings: &Upstream,
+        catalogue: &Catalogue,
+        target: &Target,
+        scrubber: &mut Scrubber,
+    ) -> Result<Self, SetupError> {
+        let known: Vec<_> = catalogue.credentials.values().flat_map(variables).collect();
+        if let Some(unknown) = settings.secrets.keys().find(|it| !known.contains(&it.as_str())) {
+            let problem = format!("is none of this API's credentials, which are {known:?}");
+            return Err(SetupError::invalid(unknown, problem));
+        }
+        let read = |variable: &str| match settings.secrets.get(variable) {
+            Some(secret) => Ok(Some(secret.clone()).filter(|it| !it.expose().is_empty())),
+            None if settings.reads_environment => Secret::from_env(variable),
+            None => Ok(None),
+        };
+        let mut entries = BTreeMap::new();
+        for (name, credential) in &catalogue.credentials {
+            let Credential { scheme, env } = credential;
+            let secret = read(env)?;
+            if let Some(secret) = &secret {
+                attach(scheme, secret.expose(), &mut http::Request::default())
+                    .map_err(|_| SetupError::invalid(env, UNSENDABLE))?;
+                teach(scrubber, scheme, secret);
+            }
+            let held = match (scheme, secret) {
+                (_, None) => None,
+                (Scheme::OAuth2 { token_url, client_id_env, scopes }, Some(secret)) => {
+                    let Some(id) = read(client_id_env)? else {
+                        let problem = format!("is set, but {client_id_env} is not");
+                        return Err(SetupError::invalid(env, problem));
+                    };
+                    let url = target.token_url(settings.token_url.as_deref(), token_url)?;
+                    let source = TokenSource::new(url, id, secret, scopes, scrubber);
+                    Some(Held::Bought(Box::new(source)))
+                }
+                (_, Some(secret)) => Some(Held::Fixed(secret)),
+            };
+            entries.insert(name.clone(), Entry { credential: credential.clone(), held });
+        }
+        Ok(Self(entries))
+    }
+
+    pub(super) fn holds_any(&self) -> bool {
+        self.0.values().any(|entry| entry.held.is_some())
+    }
+
+    /// The first alternative that can be met in full, or nothing: the API may not insist.
+    pub(super) fn choose<'a>(&'a self, wire: &Wire, caller: &'a Caller) -> Vec<Chosen<'a>> {
+        let mut alternatives = wire.credentials.iter().filter(|names| !names.is_empty());
+        let chosen = match &caller.key {
+            Key::Missing => None,
+            Key::Callers(key) => self.for_one_key(wire).map(|it| vec![Chosen::Fixed(it, key)]),
+            Key::Servers => {
+                alternatives.find_map(|names| names.iter().map(|name| self.own(name)).collect())
+            }
+        };
+        chosen.unwrap_or_default()
+    }
+
+    /// What to do about a call that goes out with no credential though it takes one.
+    pub(super) fn hint(&self, wire: &Wire, caller: &Caller) -> Option<String> {
+        if wire.credentials.iter().all(Vec::is_empty) || !self.choose(wire, caller).is_empty() {
+            return None;
+        }
+        Some(match caller.key {
+            Key::Servers => {
+                format!("No credential was sent: set {} for the server.", self.unset(wire))
+            }
+            _ if self.for_one_key(wire).is_some() => {
+                "No credential was sent: have the MCP client send your API key, in `X-API-Key` \
+                 or as `Authorization: Bearer`."
+                    .to_owned()
+            }
+            _ => "No credential was sent: this operation takes several at once, which one \
+                  forwarded key can't stand for."
+                .to_owned(),
+        })
+    }
+
+    fn own(&self, name: &str) -> Option<Chosen<'_>> {
+        let entry = self.0.get(name)?;
+        Some(match entry.held.as_ref()? {
+            Held::Fixed(secret) => Chosen::Fixed(&entry.credential.scheme, secret),
+            Held::Bought(source) => Chosen::Bought(source),
+        })
+    }
+
+    /// The scheme for a caller's key. Basic is the last choice, since it wants a user's name too.
+    fn for_one_key(&self, wire: &Wire) -> Option<&Scheme> {
+        let singles = wire.credentials.iter().filter(|names| names.len() == 1);
+        let schemes = singles.filter_map(|names| Some(&self.0.get(&names[0])?.credential.scheme));
+        schemes.min_by_key(|scheme| **scheme == Scheme::Basic)
+    }
+
+    /// The variables that each alternative lacks: `A and B, or C`.
+    fn unset(&self, wire: &Wire) -> String {
+        let mut alternatives = Vec::new();
+        for names in wire.credentials.iter().filter(|names| !names.is_empty()) {
+            let entries = names.iter().filter_map(|name| self.0.get(name));
+            let unset = entries.filter(|entry| entry.held.is_none());
+            let unset = unset.flat_map(|it| variables(&it.credential)).collect::<Vec<_>>();
+            if !alternatives.contains(&unset) {
+                alternatives.push(unset);
+            }
+        }
+        alternatives.iter().map(|unset| unset.join(" and ")).collect::<Vec<_>>().join(", or ")
+    }
+}
+
+/// The environment variables that make up a credential.
+pub(crate) fn variables(credential: &Credential) -> impl Iterator<Item = &str> {
+    let client_id = match &credential.scheme {
+        Scheme::OAuth2 { client_id_env, .. } => Some(client_id_env.as_str()),
+        _ => None,
+    };
+    client_id.into_iter().chain([credential.env.as_str()])
+}
+
+const UNSENDABLE: &str = "holds a line break, or another character that can't be sent there";
+
+/// Puts `secret` into the request, in place of anything of the same name that arguments set.
+pub(super) fn attach(
+    scheme: &Scheme,
+    secret: &str,
+    request: &mut http::Request<Bytes>,
+) -> Result<(), Error> {
+    let unsendable = || Error::Credential(format!("the key {UNSENDABLE}"));
+    let (name, value) = match scheme {
+        Scheme::Bearer | Scheme::OAuth2 { .. } => {
+            // People paste the whole header as often as the token.
+            (AUTHORIZATION, format!("Bearer {}", secret.trim_start_matches("Bearer ")))
+        }
+        Scheme::Basic => {
+            (AUTHORIZATION, format!("Basic {}", BASE64_STANDARD.encode(user_and_password(secret))))
+        }
+        Scheme::Header { name, prefix } => (
+            HeaderName::try_from(name).map_err(|_| unsendable())?,
+            format!("{prefix}{}", secret.strip_prefix(prefix).unwrap_or(secret)),
+        ),
+        Scheme::Cookie { .. } if secret.contains(';') => return Err(unsendable()),
+        Scheme::Cookie { name } => {
+            let ours = format!("{name}={secret}");
+            let given = request.headers().get(COOKIE).map_or(&[][..], HeaderValue::as_bytes);
+            let given = String::from_utf8_lossy(given);
+            let others = given.split(';').map(str::trim);
+            let others = others.filter(|it| !it.is_empty() && it.split('=').next() != Some(name));
+            (COOKIE, others.chain([ours.as_str()]).collect::<Vec<_>>().join("; "))
+        }
+        Scheme::Query { name } => {
+            *request.uri_mut() = with_query_pair(request.uri(), &escape(name), &escape(secret))?;
+            return Ok(());
+        }
+    };
+    let mut value = HeaderValue::try_from(value).map_err(|_| unsendable())?;
+    value.set_sensitive(true);
+    request.headers_mut().insert(name, value);
+    Ok(())
+}
+
+/// Adds a secret to `scrubber`, with the parts of it that an API might echo alone.
+pub(super) fn teach(scrubber: &mut Scrubber, scheme: &Scheme, secret: &Secret) {
+    let secret = secret.expose();
+    match scheme {
+        Scheme::Basic => {
+            let pair = user_and_password(secret);
+            let (user, password) = pair.split_once(':').unwrap_or_default();
+            // Some APIs take their key as the user, with no password or with `X`.
+            scrubber.add(if password.len() > 1 { password } else { user });
+            scrubber.add(&pair);
+        }
+        Scheme::Header { prefix, .. } => {
+            scrubber.add(secret.strip_prefix(prefix).unwrap_or(secret))
+        }
+        _ => scrubber.add(secret.trim_start_matches("Bearer ")),
+    }
+}
+
+fn user_and_password(secret: &str) -> String {
+    if secret.contains(':') { secret.to_owned() } else { format!("{secret}:") }
+}

@@ -1,0 +1,44 @@
+//! A call's one line in the log.
+
+use http::{Method, Uri};
+use web_time::Instant;
+
+use super::Caller;
+
+/// Logs when it is dropped, so that a cancelled call has its line too.
+pub(super) struct Record<'a> {
+    caller: &'a Caller,
+    tool: &'a str,
+    method: Method,
+    uri: Uri,
+    started: Instant,
+    pub(super) retries: u32,
+    /// The API's status, or the kind of failure.
+    pub(super) outcome: Result<u16, &'static str>,
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn start<B>(caller: &'a Caller, tool: &'a str, request: &http::Request<B>) -> Self {
+        let (method, uri) = (request.method().clone(), request.uri().clone());
+        let outcome = Err("cancelled");
+        Self { caller, tool, method, uri, started: Instant::now(), retries: 0, outcome }
+    }
+}
+
+impl Drop for Record<'_> {
+    fn drop(&mut self) {
+        tracing::info!(
+            target: "toolmill",
+            caller = self.caller.id(),
+            tool = self.tool,
+            method = self.method.as_str(),
+            path = self.uri.path(),
+            status = self.outcome.ok(),
+            error = self.outcome.err(),
+            ms = self.started.elapsed().as_millis() as u64,
+            retries = self.retries,
+            traceparent = self.caller.traceparent.as_ref().and_then(|it| it.to_str().ok()),
+            "call"
+        );
+    }
+}
