@@ -9,17 +9,42 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(feature = "mcp")]
+mod arguments;
+#[cfg(feature = "mcp")]
+mod by_name;
 pub mod catalogue;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "mcp")]
+mod client;
+#[cfg(feature = "mcp")]
 pub mod clock;
+#[cfg(feature = "mcp")]
+mod hand_written;
 #[cfg(feature = "mount")]
 pub mod mount;
+#[cfg(feature = "mcp")]
+mod reply;
 pub mod request;
+#[cfg(feature = "mcp")]
+mod search;
+#[cfg(feature = "mcp")]
+mod server;
+#[cfg(feature = "mcp")]
+mod text;
 pub mod typed;
 #[cfg(feature = "mcp")]
 pub mod upstream;
+
+#[cfg(feature = "mcp")]
+pub use self::{
+    by_name::{NoMatch, find_by_name},
+    catalogue::{Destructive, Effect, Expose},
+    client::{CallError, Client, Pages, Patience, Reply, Status},
+    hand_written::HandWritten,
+    server::{BuildError, Builder, Server},
+};
 
 /// The names that generated modules use.
 pub mod prelude {
@@ -30,8 +55,10 @@ pub mod prelude {
     pub use serde_json::json;
 }
 
-#[doc(hidden)]
-pub use serde;
+// For hand-written tools and hosts, so that their versions always match the runtime's.
+#[cfg(feature = "mcp")]
+pub use {rmcp, schemars};
+pub use {serde, serde_json};
 
 /// This crate's manifest and `src` folder, which the generator copies into a stand-alone crate.
 #[cfg(feature = "sources")]

@@ -1,0 +1,108 @@
+//! Looking into compact JSON without building a tree of it.
+
+use std::borrow::Cow;
+use std::iter;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+/// How far any rewrite descends. Each level scans its text once, so this keeps the time linear.
+pub const DEEPEST: usize = 64;
+
+/// `text` without whitespace between its tokens, if it is JSON.
+pub fn compact(text: &str) -> Option<String> {
+    let text = serde_json::from_str::<&RawValue>(text).ok()?.get();
+    let mut compact = String::with_capacity(text.len());
+    for (between, string) in strings(text) {
+        compact.extend(between.split_ascii_whitespace());
+        compact += string;
+    }
+    Some(compact)
+}
+
+/// Valid JSON as pairs: what comes before a string, and that string with its quotes. The last
+/// pair's string may be empty.
+pub fn strings(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
+    iter::from_fn(move || {
+        let start = rest.bytes().position(|byte| byte == b'"').unwrap_or(rest.len());
+        let (between, after) = rest.split_at(start);
+        let string = if after.is_empty() { after } else { first_value(after)? };
+        rest = &after[string.len()..];
+        (start + string.len() > 0).then_some((between, string))
+    })
+}
+
+/// The items of an array. Any other value has none.
+pub fn items(json: &str) -> impl Iterator<Item = &str> {
+    parts(json.strip_prefix('['))
+}
+
+/// The keys, in their quotes, and the values of an object. Any other value has none.
+pub fn fields(json: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut parts = parts(json.strip_prefix('{'));
+    iter::from_fn(move || Some((parts.next()?, parts.next()?)))
+}
+
+/// Values that are each followed by one byte of punctuation.
+fn parts(mut rest: Option<&str>) -> impl Iterator<Item = &str> {
+    iter::from_fn(move || {
+        let text = rest.filter(|text| text.len() > 1)?;
+        let part = first_value(text)?;
+        rest = text.get(part.len() + 1..);
+        Some(part)
+    })
+}
+
+fn first_value(text: &str) -> Option<&str> {
+    <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)).ok().map(RawValue::get)
+}
+
+/// What a key or a string says.
+pub fn name(quoted: &str) -> Cow<'_, str> {
+    let inner = &quoted[1..quoted.len() - 1];
+    if inner.contains('\\') {
+        serde_json::from_str::<String>(quoted).map_or(inner.into(), Cow::Owned)
+    } else {
+        inner.into()
+    }
+}
+
+/// Where each character of a string's inside ends. An escape, or a surrogate pair, is one.
+pub fn character_ends(inner: &str) -> impl Iterator<Item = usize> {
+    let mut end = 0;
+    iter::from_fn(move || {
+        end += match inner.as_bytes()[end..] {
+            [
+                b'\\',
+                b'u',
+                b'd' | b'D',
+                b'8'..=b'9' | b'a'..=b'b' | b'A'..=b'B',
+                _,
+                _,
+                b'\\',
+                b'u',
+                ..,
+            ] => 12,
+            [b'\\', b'u', ..] => 6,
+            [b'\\', ..] => 2,
+            _ => inner[end..].chars().next()?.len_utf8(),
+        };
+        Some(end)
+    })
+}
+
+pub fn array(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut json = String::from("[");
+    for item in items {
+        json.extend([if json.len() > 1 { "," } else { "" }, item.as_ref()]);
+    }
+    json + "]"
+}
+
+pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, impl AsRef<str>)>) -> String {
+    let mut json = String::from("{");
+    for (key, value) in fields {
+        json.extend([if json.len() > 1 { "," } else { "" }, key, ":", value.as_ref()]);
+    }
+    json + "}"
+}

@@ -1,0 +1,46 @@
+//! Hiding the values at the config's dotted paths.
+
+use std::borrow::Cow;
+
+use super::{MARK, json};
+
+/// Replaces each value at one of `paths`. A step `*` is any key, and `**` any number of steps.
+pub fn redact(json: &str, paths: &[String]) -> String {
+    hide(json, &Vec::from_iter(paths.iter().map(String::as_str)), 0).into_owned()
+}
+
+/// Whether text that isn't known as JSON names the last key of a path.
+pub fn may_hold(text: &str, paths: &[String]) -> bool {
+    let mut keys =
+        paths.iter().filter_map(|path| path.rsplit('.').find(|key| !key.starts_with('*')));
+    keys.any(|key| text.contains(&format!("{key}\"")))
+}
+
+fn hide<'a>(json: &'a str, paths: &[&str], depth: usize) -> Cow<'a, str> {
+    let is_container = json.starts_with(['[', '{']);
+    let is_secret = paths.contains(&"") && json != "null";
+    if is_secret || (is_container && depth > json::DEEPEST && !paths.is_empty()) {
+        format!("\"{MARK}redacted]\"").into()
+    } else if paths.is_empty() || !is_container {
+        json.into()
+    } else if json.starts_with('[') {
+        json::array(json::items(json).map(|item| hide(item, paths, depth + 1))).into()
+    } else {
+        let field = |(key, value)| (key, hide(value, &beyond(&json::name(key), paths), depth + 1));
+        json::object(json::fields(json).map(field)).into()
+    }
+}
+
+/// What is left of each path that leads through `key`.
+fn beyond<'a>(key: &str, paths: &[&'a str]) -> Vec<&'a str> {
+    let mut rests = Vec::new();
+    for &path in paths {
+        let step = path.strip_prefix("**.").inspect(|_| rests.push(path)).unwrap_or(path);
+        let ends_there = |rest: &'a str| rest.strip_prefix('.').or(rest.is_empty().then_some(""));
+        let names = [key, "*", "**"].into_iter();
+        rests.extend(names.filter_map(|name| ends_there(step.strip_prefix(name)?)));
+    }
+    rests.sort_unstable();
+    rests.dedup();
+    rests
+}

@@ -1,0 +1,84 @@
+//! What any English speaker who works with APIs knows. Nothing here is about one API.
+
+/// Words that tell no tools apart.
+pub const FILLERS: &str = "a an the of for to in on at by from with within into and or is are be \
+    as it its this that these those my me i we our your their some how do does can which what \
+    who given specific specified single one v1 v2 v3 api rest";
+
+/// What a request can be for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    List,
+    Get,
+    Create,
+    Update,
+    Delete,
+}
+
+/// The verbs that ask for each action, whatever the resource.
+pub const VERBS: [(Action, &str); 5] = [
+    (Action::List, "list search find browse enumerate query all"),
+    (
+        Action::Get,
+        "get retrieve fetch read show view describe inspect see lookup check info details",
+    ),
+    (Action::Create, "create add new make post register insert submit"),
+    (Action::Update, "update edit modify change set patch put replace rename configure"),
+    (Action::Delete, "delete remove destroy erase drop"),
+];
+
+/// Words that stand in for each other, a group to a line.
+pub const SYNONYMS: &str = "
+    search find query lookup
+    start trigger run launch begin execute dispatch
+    stop cancel abort terminate halt kill
+    pause suspend
+    resume unsuspend unpause
+    restart reboot
+    retry rerun
+    enable activate
+    disable deactivate
+    restore recover undelete
+    rollback revert undo
+    copy clone duplicate
+    move transfer
+    upload attach
+    download export
+    send post
+    purge clear flush
+    verify validate check
+    revoke remove
+    rotate regenerate reset
+    invite invitation
+    subscribe watch follow
+    unsubscribe unwatch unfollow
+    link associate connect
+    unlink detach disconnect
+    status state
+    member membership
+    user account person people
+    current myself me authenticated own
+    latest recent newest last
+    configuration config setting preference
+    environment env
+    variable var
+    repository repo
+    organization organisation org
+    database db
+    application app
+    directory folder dir
+    message msg
+    statistic stat metric
+    authentication auth
+    administrator admin
+    certificate cert
+    specification spec
+    document doc
+    identifier id
+    webhook hook
+    history changelog
+    image picture photo
+    permission access
+    usage consumption
+    bulk batch multiple
+";

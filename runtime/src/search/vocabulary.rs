@@ -1,0 +1,82 @@
+//! Words as numbered stems.
+
+use std::collections::HashMap;
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::english::{Action, FILLERS, VERBS};
+use crate::text::words;
+
+pub type Term = usize;
+
+pub struct Vocabulary {
+    /// Each spelling that was seen, since stemming is slow and an API has few words. A filler has
+    /// no term.
+    spellings: HashMap<String, Option<Term>>,
+    stems: HashMap<String, Term>,
+    verbs: HashMap<Term, Action>,
+}
+
+impl Vocabulary {
+    pub fn new() -> Self {
+        let spellings = FILLERS.split_whitespace().map(|word| (word.to_owned(), None)).collect();
+        let mut vocabulary = Self { spellings, stems: HashMap::new(), verbs: HashMap::new() };
+        for (action, verbs) in VERBS {
+            let terms = vocabulary.learn(verbs);
+            vocabulary.verbs.extend(terms.into_iter().map(|term| (term, action)));
+        }
+        vocabulary
+    }
+
+    /// The terms of `text`, in order. New words are added.
+    pub fn learn(&mut self, text: &str) -> Vec<Term> {
+        words(text).filter_map(|word| self.learn_word(word)).collect()
+    }
+
+    fn learn_word(&mut self, word: &str) -> Option<Term> {
+        if let Some(&known) = self.spellings.get(word) {
+            return known;
+        }
+        let term = (!self.is_filler(word)).then(|| {
+            let next = self.stems.len();
+            *self.stems.entry(stem(word)).or_insert(next)
+        });
+        self.spellings.insert(word.to_owned(), term);
+        term
+    }
+
+    pub fn term(&self, word: &str) -> Option<Term> {
+        self.stems.get(&stem(word)).copied()
+    }
+
+    pub fn is_filler(&self, word: &str) -> bool {
+        self.spellings.get(&word.to_lowercase()) == Some(&None)
+    }
+
+    /// What a term asks for, if it is a verb that goes with any resource.
+    pub fn action(&self, term: Term) -> Option<Action> {
+        self.verbs.get(&term).copied()
+    }
+
+    /// The terms that `word` may be short for, or a slip for.
+    pub fn resembling(&self, word: &str) -> impl Iterator<Item = Term> {
+        let word = stem(word);
+        let is_known = self.stems.contains_key(&word);
+        let resembles = move |stem: &str| {
+            let is_short_for = |short: &str, long: &str| short.len() > 3 && long.starts_with(short);
+            let may_be_slip = !is_known && word.len() > 4 && stem.len().abs_diff(word.len()) < 2;
+            is_short_for(&word, stem)
+                || (!is_known && is_short_for(stem, &word))
+                || (may_be_slip && strsim::osa_distance(stem, &word) == 1)
+        };
+        self.stems.iter().filter(move |(stem, _)| resembles(stem)).map(|(_, &term)| term)
+    }
+
+    pub fn len(&self) -> usize {
+        self.stems.len()
+    }
+}
+
+fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned()
+}
