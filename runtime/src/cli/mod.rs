@@ -1,1 +1,150 @@
 //! A generated server's command line.
+
+mod client_config;
+mod environment;
+mod flags;
+mod http;
+mod settings;
+mod stdio;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::ArgMatches;
+use rmcp::model::CallToolResult;
+use serde_json::{Map, Value};
+use tokio::runtime;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use self::flags::{Command, Flags};
+use crate::upstream::{Caller, SetupError};
+use crate::{BuildError, Builder, Server};
+
+/// Runs a server as the process's arguments and environment say. What they leave unsaid stays as
+/// `builder` has it.
+///
+/// The exit status is 1 if serving or a `call` failed, and 2 if a setting is wrong.
+pub fn run(builder: Builder) -> ExitCode {
+    let (flags, given) = flags::parse(builder.catalogue());
+    let Err(failure) = execute(builder, &flags, &given) else { return ExitCode::SUCCESS };
+    eprintln!("error: {failure}");
+    ExitCode::from(if matches!(failure, Failure::Run(_)) { 1 } else { 2 })
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(transparent)]
+    Build(#[from] BuildError),
+    #[error("{0}")]
+    Run(String),
+}
+
+impl Failure {
+    fn run(error: impl ToString) -> Self {
+        Self::Run(error.to_string())
+    }
+}
+
+fn execute(builder: Builder, flags: &Flags, given: &ArgMatches) -> Result<(), Failure> {
+    let catalogue = builder.catalogue().clone();
+    environment::check(&catalogue)?;
+    settings::refuse_secrets_in_flags(flags, given, &catalogue)?;
+    start_logging(flags.log);
+    match &flags.command {
+        Some(Command::Manifest) => {
+            print(&format!("{:#}", settings::offline_server(builder, flags)?.manifest()))
+        }
+        Some(Command::ClientConfig { client }) => {
+            settings::offline_server(builder, flags)?;
+            print(&client_config::render(*client, &catalogue, flags, given)?)
+        }
+        Some(Command::Call { tool, arguments, dry_run }) => {
+            call(&settings::server(builder, flags)?, tool, read_arguments(arguments)?, *dry_run)
+        }
+        None => serve(builder, flags),
+    }
+}
+
+fn serve(builder: Builder, flags: &Flags) -> Result<(), Failure> {
+    if let Some(address) = &flags.remote.http {
+        let mount = settings::mount(builder, flags, address)?;
+        return block_on(runtime::Builder::new_multi_thread(), http::serve(mount, address));
+    }
+    // One client makes few calls at once, and handing them between threads would cost the most.
+    let server = settings::server(builder, flags)?;
+    block_on(runtime::Builder::new_current_thread(), stdio::serve(server))
+}
+
+fn call(
+    server: &Server,
+    tool: &str,
+    arguments: Map<String, Value>,
+    dry_run: bool,
+) -> Result<(), Failure> {
+    if dry_run {
+        return print(&server.dry_run(tool, arguments).map_err(Failure::run)?);
+    }
+    let call = async { Ok(server.call_tool(tool, arguments, &Caller::default()).await) };
+    let CallToolResult { content, is_error, .. } =
+        block_on(runtime::Builder::new_current_thread(), call)?;
+    let mut blocks = content.iter().map(|block| match block.as_text() {
+        Some(block) => block.text.clone(),
+        None => serde_json::json!(block).to_string(),
+    });
+    if is_error == Some(true) {
+        return Err(Failure::Run(blocks.collect::<Vec<_>>().join("\n")));
+    }
+    // The reply alone goes to stdout, so that it can be piped; the rest are notes about it.
+    print(&blocks.next().unwrap_or_default())?;
+    blocks.for_each(|note| eprintln!("{note}"));
+    Ok(())
+}
+
+fn read_arguments(given: &str) -> Result<Map<String, Value>, Failure> {
+    let text = match given {
+        "-" => &io::read_to_string(io::stdin()).map_err(Failure::run)?,
+        json => json,
+    };
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        Failure::Usage(format!(
+            r#"the arguments must be a JSON object, as in '{{"id": 7}}': {error}"#
+        ))
+    })
+}
+
+fn block_on<T>(
+    mut runtime: runtime::Builder,
+    work: impl Future<Output = Result<T, Failure>>,
+) -> Result<T, Failure> {
+    let runtime = runtime.enable_all().build().map_err(Failure::run)?;
+    let outcome = runtime.block_on(work);
+    // A read from a terminal, or a name look-up, can't be cancelled and isn't worth waiting for.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::run(error)),
+        _ => Ok(()),
+    }
+}
+
+fn start_logging(level: LevelFilter) {
+    // Below errors, these libraries log whole messages and URLs, which hold callers' data.
+    let targets = Targets::new()
+        .with_default(level)
+        .with_targets(["rmcp", "hyper", "rustls"].map(|it| (it, level.min(LevelFilter::ERROR))));
+    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false);
+    let lines = lines.with_ansi(false).log_internal_errors(false);
+    // A program that has installed a subscriber of its own keeps it.
+    let _ = tracing::subscriber::set_global_default(
+        tracing_subscriber::registry().with(lines).with(targets),
+    );
+}

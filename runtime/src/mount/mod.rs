@@ -1,1 +1,187 @@
-//! Streamable HTTP, as a tower service.
+//! A server as a tower service: stateless Streamable HTTP, to mount in any router.
+//!
+//! ```no_run
+//! # fn host(server: toolmill_runtime::Builder, api: axum::Router) -> Result<(), Box<dyn std::error::Error>> {
+//! use toolmill_runtime::mount::{Access, Gate};
+//! use toolmill_runtime::upstream::Upstream;
+//!
+//! let server = server.upstream(Upstream::in_process(api.clone())).build()?;
+//! let mcp = server.mount(Gate::new(Access::forward_keys(), ["api.example.com"]))?;
+//! let app = api.nest_service("/mcp", mcp);
+//! # Ok(()) }
+//! ```
+
+use std::convert::Infallible;
+use std::fmt::{self, Display};
+use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll};
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use http::header::{
+    ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
+    ACCESS_CONTROL_EXPOSE_HEADERS, ACCESS_CONTROL_REQUEST_HEADERS, ALLOW, CONTENT_TYPE, ORIGIN,
+    VARY, WWW_AUTHENTICATE,
+};
+use http::request::Parts;
+use http::{HeaderName, HeaderValue, Method, Request, StatusCode};
+use http_body::Body;
+use http_body_util::combinators::BoxBody;
+use http_body_util::{BodyExt, Full};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+
+use crate::Server;
+#[cfg(feature = "network")]
+pub use crate::upstream::OAuth;
+use crate::upstream::SetupError;
+pub use crate::upstream::{Access, Gate};
+
+/// Where clients look for a server's OAuth metadata. The server's own path may follow it.
+pub const OAUTH_METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
+
+pub(crate) type Response = http::Response<BoxBody<Bytes, Infallible>>;
+
+impl Server {
+    /// The server as a tower service, open to the requests that `gate` admits.
+    pub fn mount(&self, gate: Gate) -> Result<Mount, SetupError> {
+        gate.check(self.connections())?;
+        // The gate checks hosts and origins, for the manifest as well.
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .disable_allowed_hosts()
+            .disable_allowed_origins();
+        let server = self.clone();
+        let sessions = Arc::new(NeverSessionManager::default());
+        let mcp = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
+        Ok(Mount(Arc::new(Endpoint { server: self.clone(), gate, mcp, manifest: OnceLock::new() })))
+    }
+}
+
+/// A tower service that speaks MCP wherever it is mounted, and serves the manifest at
+/// `tools.json` below that. Under OAuth, route [`OAUTH_METADATA_PATH`] and what is below it here too.
+#[derive(Clone)]
+pub struct Mount(Arc<Endpoint>);
+
+#[derive(Clone)]
+struct Endpoint {
+    server: Server,
+    gate: Gate,
+    mcp: StreamableHttpService<Server, NeverSessionManager>,
+    manifest: OnceLock<Bytes>,
+}
+
+impl Mount {
+    /// The largest MCP request that is read. The default is 4 MiB.
+    #[must_use]
+    pub fn max_request_bytes(mut self, bytes: usize) -> Self {
+        Arc::make_mut(&mut self.0).mcp.config.max_request_body_bytes = bytes;
+        self
+    }
+
+    pub(crate) async fn respond<B>(&self, request: Request<B>) -> Response
+    where
+        B: Body<Data: Send, Error: Display> + Send + 'static,
+    {
+        let (head, body) = request.into_parts();
+        if let Err(refusal) = self.0.gate.check_address(&head) {
+            return refusal.map(whole);
+        }
+        let origin = head.headers.get(ORIGIN).cloned();
+        let mut response = match head.method {
+            Method::OPTIONS if origin.is_some() => preflight(&head),
+            _ => self.route(head, body).await,
+        };
+        if let Some(origin) = origin {
+            let headers = response.headers_mut();
+            headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+            headers.insert(ACCESS_CONTROL_EXPOSE_HEADERS, WWW_AUTHENTICATE.into());
+            headers.append(VARY, ORIGIN.into());
+        }
+        response
+    }
+
+    async fn route<B>(&self, mut head: Parts, body: B) -> Response
+    where
+        B: Body<Data: Send, Error: Display> + Send + 'static,
+    {
+        let Endpoint { server, gate, mcp, manifest } = &*self.0;
+        if head.uri.path().starts_with(OAUTH_METADATA_PATH) {
+            return match gate.resource_metadata() {
+                Some(metadata) => document(&head, metadata.to_string().into()),
+                None => text(StatusCode::NOT_FOUND, "This server doesn't use OAuth.\n"),
+            };
+        }
+        let caller = match gate.admit(&head).await {
+            Ok(caller) => caller,
+            Err(refusal) => return refusal.map(whole),
+        };
+        if head.uri.path().ends_with("/tools.json") {
+            let manifest = manifest.get_or_init(|| server.manifest().to_string().into());
+            return document(&head, manifest.clone());
+        }
+        head.extensions.insert(caller);
+        mcp.handle(Request::from_parts(head, body)).await
+    }
+}
+
+impl<B> tower::Service<Request<B>> for Mount
+where
+    B: Body<Data: Send, Error: Display> + Send + 'static,
+{
+    type Response = Response;
+    type Error = Infallible;
+    type Future = BoxFuture<'static, Result<Response, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        let mount = self.clone();
+        Box::pin(async move { Ok(mount.respond(request).await) })
+    }
+}
+
+impl fmt::Debug for Mount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Mount").field(&self.0.server).field(&self.0.gate).finish()
+    }
+}
+
+/// Tells a browser, whose origin has been checked, that it may send what it asked to.
+fn preflight(request: &Parts) -> Response {
+    let mut response = reply(StatusCode::NO_CONTENT, ACCESS_CONTROL_ALLOW_METHODS, "GET, POST", "");
+    if let Some(asked) = request.headers.get(ACCESS_CONTROL_REQUEST_HEADERS) {
+        response.headers_mut().insert(ACCESS_CONTROL_ALLOW_HEADERS, asked.clone());
+    }
+    response
+}
+
+fn document(request: &Parts, json: Bytes) -> Response {
+    match request.method {
+        Method::GET | Method::HEAD => reply(StatusCode::OK, CONTENT_TYPE, "application/json", json),
+        _ => reply(StatusCode::METHOD_NOT_ALLOWED, ALLOW, "GET, HEAD", ""),
+    }
+}
+
+pub(crate) fn text(status: StatusCode, text: &'static str) -> Response {
+    reply(status, CONTENT_TYPE, "text/plain; charset=utf-8", text)
+}
+
+fn reply(
+    status: StatusCode,
+    header: HeaderName,
+    value: &'static str,
+    body: impl Into<Bytes>,
+) -> Response {
+    let mut response = Response::new(whole(body.into()));
+    *response.status_mut() = status;
+    response.headers_mut().insert(header, HeaderValue::from_static(value));
+    response
+}
+
+fn whole(body: Bytes) -> BoxBody<Bytes, Infallible> {
+    Full::new(body).boxed()
+}

@@ -33,11 +33,15 @@ use tower::{BoxError, Service};
 
 pub use caller::{Caller, Forwarded};
 pub use connection::Connection;
+#[cfg(feature = "cli")]
+pub(crate) use credentials::variables;
 pub use error::{Error, SetupError};
 pub use gate::{Access, Gate};
 #[cfg(feature = "network")]
 pub use oauth::OAuth;
 pub(crate) use secret::Secret;
+#[cfg(feature = "cli")]
+pub(crate) use secret::is_credential_header;
 use transport::Transport;
 
 use crate::catalogue::Catalogue;
@@ -75,10 +79,11 @@ impl Default for Upstream {
             secrets: BTreeMap::new(),
             reads_environment: false,
             headers: HeaderMap::new(),
-            timeout: Duration::from_secs(Self::TIMEOUT_SECONDS),
-            retries: Self::RETRIES,
-            max_reply_bytes: Self::MAX_REPLY_BYTES,
-            max_in_flight: Self::MAX_IN_FLIGHT,
+            // Under the minute after which most clients give up, so that the model learns why.
+            timeout: Duration::from_secs(50),
+            retries: 2,
+            max_reply_bytes: 16 << 20,
+            max_in_flight: 256,
             max_calls_per_second: None,
             clock: Clock::default(),
         }
@@ -86,12 +91,6 @@ impl Default for Upstream {
 }
 
 impl Upstream {
-    /// Under the minute after which most clients give up, so that the model learns why.
-    pub(crate) const TIMEOUT_SECONDS: u64 = 50;
-    pub(crate) const RETRIES: u32 = 2;
-    pub(crate) const MAX_REPLY_BYTES: usize = 16 << 20;
-    pub(crate) const MAX_IN_FLIGHT: usize = 256;
-
     /// An API in this process, such as the host's own router. No socket is involved, and a
     /// redirect to another origin is reported instead of followed.
     pub fn in_process<S, B>(service: S) -> Self

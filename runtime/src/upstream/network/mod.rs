@@ -30,8 +30,6 @@ use super::{Error, Secret, SetupError, Upstream};
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Upstream {
-    pub(crate) const CONNECT_TIMEOUT_SECONDS: u64 = 10;
-
     /// The deadline for making a connection, with its TLS handshake. The default is 10 seconds.
     pub fn connect_timeout(mut self, timeout: Duration) -> Self {
         self.network.connect_timeout = timeout;
@@ -61,8 +59,7 @@ pub(super) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let connect_timeout = Duration::from_secs(Upstream::CONNECT_TIMEOUT_SECONDS);
-        Self { connect_timeout, proxy: None, ca_file: None }
+        Self { connect_timeout: Duration::from_secs(10), proxy: None, ca_file: None }
     }
 }
 

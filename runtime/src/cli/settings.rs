@@ -1,0 +1,151 @@
+//! From flags to a server, and to the gate in front of it.
+
+use std::mem;
+
+use clap::ArgMatches;
+use clap::parser::ValueSource;
+use http::uri::Authority;
+use http::{HeaderName, HeaderValue};
+
+use super::flags::{self, Flags};
+use super::{Failure, environment};
+use crate::catalogue::Catalogue;
+use crate::mount::{Access, Gate, Mount, OAuth};
+use crate::upstream::{SetupError, Upstream, is_credential_header};
+use crate::{Builder, Server};
+
+/// Applies a setting if it was given, so that otherwise the program's own choice stands.
+fn given<T, V>(target: T, value: Option<V>, set: impl FnOnce(T, V) -> T) -> T {
+    match value {
+        Some(value) => set(target, value),
+        None => target,
+    }
+}
+
+pub fn server(mut builder: Builder, flags: &Flags) -> Result<Server, Failure> {
+    let upstream = upstream(mem::take(builder.upstream_mut()), &flags.api)?;
+    let key = environment::confirmation_key(builder.catalogue())?;
+    let builder = given(builder, key, Builder::confirmation_key);
+    Ok(tools(builder, &flags.tools).upstream(upstream).build()?)
+}
+
+/// A server to describe and never to call, which needs no base URL and no credential.
+pub fn offline_server(builder: Builder, flags: &Flags) -> Result<Server, Failure> {
+    let nowhere = Upstream::default().base_url("http://offline.invalid");
+    Ok(tools(builder, &flags.tools).upstream(nowhere).build()?)
+}
+
+pub fn mount(builder: Builder, flags: &Flags, address: &Authority) -> Result<Mount, Failure> {
+    let remote = &flags.remote;
+    let secret = builder.catalogue().variable(environment::SHARED_SECRET);
+    let access = access(builder.catalogue(), flags)?;
+    let public_host = remote.public_url.as_ref().and_then(url::Url::host_str);
+    let own_hosts = Gate::LOOPBACK.into_iter().chain([address.host()]).chain(public_host);
+    let gate = Gate::new(access, own_hosts.chain(items(&remote.allowed_hosts)))
+        .origins(items(&remote.allowed_origins));
+    let mount = server(builder, flags)?.mount(gate).map_err(|error| match error {
+        SetupError::UnguardedCredential | SetupError::SeveralHosts => Failure::Usage(format!(
+            "{error}\nOn any address, since a proxy makes even loopback public, do one of these:
+  set {secret}, for callers to send
+  pass --oauth-issuer and --public-url
+  pass --no-auth, if something in front keeps others out
+  serve one API with no credential, so that each caller sends their own key"
+        )),
+        error => error.into(),
+    })?;
+    Ok(given(mount, remote.max_request_bytes.map(usize::from), Mount::max_request_bytes))
+}
+
+/// A flag shows in the list of processes and stays in the shell's history.
+pub fn refuse_secrets_in_flags(
+    flags: &Flags,
+    matches: &ArgMatches,
+    catalogue: &Catalogue,
+) -> Result<(), Failure> {
+    let has_secret_header = headers(&flags.api)?.iter().any(|(name, _)| is_credential_header(name));
+    let has_password = flags.api.proxy.as_ref().is_some_and(|url| url.contains('@'));
+    for (id, has_secret) in [("header", has_secret_header), ("proxy", has_password)] {
+        if has_secret && matches.value_source(id) == Some(ValueSource::CommandLine) {
+            let twin = flags::twin(catalogue, id);
+            return Err(Failure::Usage(format!(
+                "--{id} holds a credential, which others could read in the list of processes; \
+                 set {twin} instead"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn tools(builder: Builder, flags: &flags::Tools) -> Builder {
+    let toolsets = (!flags.toolsets.is_empty()).then(|| items(&flags.toolsets));
+    let builder = given(builder, toolsets, Builder::toolsets);
+    let builder = given(builder, flags.read_only.then_some(true), Builder::read_only);
+    let builder = given(builder, flags.destructive, Builder::destructive);
+    let builder = given(builder, flags.expose, Builder::expose);
+    given(builder, flags.reply_budget, Builder::reply_budget)
+}
+
+fn upstream(upstream: Upstream, flags: &flags::Api) -> Result<Upstream, Failure> {
+    let it = network(upstream, flags).credentials_from_env();
+    let it = given(it, flags.base_url.as_ref(), Upstream::base_url);
+    let it = given(it, flags.token_url.as_ref(), Upstream::token_url);
+    let it = given(it, flags.timeout, Upstream::timeout);
+    let it = given(it, flags.retries, Upstream::retries);
+    let it = given(it, flags.max_reply_bytes.map(usize::from), Upstream::max_reply_bytes);
+    let it = given(it, flags.max_in_flight.map(usize::from), Upstream::max_in_flight);
+    let it = given(it, flags.max_calls_per_second, Upstream::max_calls_per_second);
+    Ok(headers(flags)?.into_iter().fold(it, |it, (name, value)| it.header(name, value)))
+}
+
+/// The settings that hold for the OAuth issuer as well as the API.
+fn network(upstream: Upstream, flags: &flags::Api) -> Upstream {
+    let it = given(upstream, flags.proxy.as_ref(), Upstream::proxy);
+    let it = given(it, flags.ca_file.as_ref(), Upstream::ca_file);
+    given(it, flags.connect_timeout, Upstream::connect_timeout)
+}
+
+/// Not left to clap, whose error would repeat the value.
+fn headers(flags: &flags::Api) -> Result<Vec<(HeaderName, HeaderValue)>, Failure> {
+    let parse = |line: &str| {
+        let (name, value) = line.split_once(':')?;
+        Some((name.trim().parse().ok()?, value.trim().parse().ok()?))
+    };
+    let headers: Option<_> = items(&flags.header).map(parse).collect();
+    headers.ok_or_else(|| Failure::Usage("--header takes the form 'Name: value'".to_owned()))
+}
+
+fn access(catalogue: &Catalogue, flags: &Flags) -> Result<Access, Failure> {
+    let secret = environment::shared_secret(catalogue)?;
+    match (secret, oauth(flags)?, flags.remote.no_auth) {
+        (None, None, false) => Ok(Access::forward_keys()),
+        (Some(secret), None, false) => Ok(Access::shared_secret(secret.expose())),
+        (None, Some(oauth), false) => Ok(Access::oauth(oauth)?),
+        (None, None, true) => Ok(Access::open()),
+        _ => Err(Failure::Usage(format!(
+            "choose one of {}, --oauth-issuer and --no-auth",
+            catalogue.variable(environment::SHARED_SECRET)
+        ))),
+    }
+}
+
+fn oauth(flags: &Flags) -> Result<Option<OAuth>, Failure> {
+    let flags::Remote {
+        oauth_audience, oauth_jwks_url, oauth_read_scope, oauth_write_scope, ..
+    } = &flags.remote;
+    let details = [oauth_audience, oauth_jwks_url, oauth_read_scope, oauth_write_scope];
+    let it = match (&flags.remote.oauth_issuer, &flags.remote.public_url) {
+        (Some(issuer), Some(public_url)) => OAuth::new(issuer, public_url.as_str()),
+        (None, _) if details.iter().all(|it| it.is_none()) => return Ok(None),
+        _ => return Err(Failure::Usage("OAuth needs --oauth-issuer and --public-url".to_owned())),
+    };
+    let it = given(it, oauth_audience.as_ref(), OAuth::audience);
+    let it = given(it, oauth_jwks_url.as_ref(), OAuth::jwks_url);
+    let it = given(it, oauth_read_scope.as_ref(), OAuth::read_scope);
+    let it = given(it, oauth_write_scope.as_ref(), OAuth::write_scope);
+    Ok(Some(it.network(network(Upstream::default(), &flags.api))))
+}
+
+/// A list as people type it: `a, b,`.
+fn items(list: &[String]) -> impl Iterator<Item = &str> {
+    list.iter().map(|item| item.trim()).filter(|item| !item.is_empty())
+}
