@@ -9,6 +9,7 @@ use memchr::memmem;
 use sha2::{Digest, Sha256};
 
 use super::SetupError;
+use crate::reply::MARK;
 use crate::request::escape;
 
 pub(super) const MASK: &str = "[redacted]";
@@ -113,7 +114,7 @@ impl Scrubber {
 
     pub(super) fn text(&self, text: &str) -> String {
         self.spellings(Self::DISTINCTIVE_IN_ERRORS)
-            .fold(text.to_owned(), |text, spelling| text.replace(spelling, MASK))
+            .fold(text.to_owned(), |text, spelling| text.replace(spelling, &mark()))
     }
 
     pub(super) fn reply(&self, reply: &mut http::Response<Bytes>) {
@@ -140,12 +141,17 @@ impl Scrubber {
     }
 }
 
+/// A write that holds this mark is refused, so a model can't store it in the secret's place.
+fn mark() -> String {
+    format!("{MARK}redacted]")
+}
+
 /// `bytes` with each match masked, if there is any.
 fn masked(bytes: &[u8], finder: &memmem::Finder<'_>) -> Option<Vec<u8>> {
     let (mut masked, mut kept) = (Vec::new(), 0);
     for start in finder.find_iter(bytes) {
         masked.extend_from_slice(&bytes[kept..start]);
-        masked.extend_from_slice(MASK.as_bytes());
+        masked.extend_from_slice(mark().as_bytes());
         kept = start + finder.needle().len();
     }
     (kept > 0).then(|| {
