@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::json;
+
 use super::tokens;
 use crate::server::{Entry, Registry, Toolset};
 use crate::text::{first_sentence, joined};
@@ -15,7 +17,7 @@ pub fn overview(registry: &Registry, room: usize) -> String {
             .retain(|entry| entry.off().is_none() && entry.backend.policy.has_toolset(name));
         !toolset.entries.is_empty()
     });
-    let fitting = |text: String| (tokens::of(&text) <= room).then_some(text);
+    let fitting = |text: String| (tokens::of(&json!(text).to_string()) <= room).then_some(text);
     // No name takes less than a token or two, so a large API's names needn't even be read.
     let names_may_fit = 2 * registry.enabled().count() <= room;
     let all_names = || {

@@ -2,7 +2,7 @@
 
 /// Words that tell no tools apart.
 pub const FILLERS: &str = "a an the of for to in on at by from with within into and or is are be \
-    as it its this that these those my me i we our your their some how do does can which what \
+    as it its this that these those i we our your their some how do does can which what \
     who given specific specified single one v1 v2 v3 api rest";
 
 /// What a request can be for.
@@ -17,7 +17,7 @@ pub enum Action {
 
 /// The verbs that ask for each action, whatever the resource.
 pub const VERBS: [(Action, &str); 5] = [
-    (Action::List, "list search find browse enumerate query all"),
+    (Action::List, "list find browse enumerate"),
     (
         Action::Get,
         "get retrieve fetch read show view describe inspect see lookup check info details",
@@ -26,6 +26,44 @@ pub const VERBS: [(Action, &str); 5] = [
     (Action::Update, "update edit modify change set patch put replace rename configure"),
     (Action::Delete, "delete remove destroy erase drop"),
 ];
+
+/// Verbs of their own, under the action that an API without such a word would offer instead.
+pub const NARROW_VERBS: [(Action, &str); 5] = [
+    (Action::List, "search query"),
+    (Action::Get, "download export count compare preview stream tail print"),
+    (
+        Action::Create,
+        "send upload invite save write record log run start trigger launch open schedule generate \
+         import publish share copy clone fork attach link connect grant assign subscribe watch \
+         follow star vote comment reply request book order pay",
+    ),
+    (
+        Action::Update,
+        "close reopen mark move resize scale reschedule adjust toggle increase decrease extend \
+         upgrade downgrade switch enable approve resolve complete archive",
+    ),
+    (
+        Action::Delete,
+        "cancel revoke disable clear purge discard detach disconnect leave kick terminate",
+    ),
+];
+
+/// What follows one of these is where or whose, and what precedes it is what.
+pub const PREPOSITIONS: &str = "about at by for from in into of on to under with within";
+
+pub fn is_among(words: &str, word: &str) -> bool {
+    words.split_whitespace().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+pub fn is_plural(word: &str) -> bool {
+    word.ends_with('s') && !["ss", "us", "is"].iter().any(|ending| word.ends_with(ending))
+}
+
+/// The position of the noun that a phrase is about: `label` in "add a label to an issue".
+pub fn head(phrase: &[&str]) -> Option<usize> {
+    let end = (2..phrase.len()).find(|&at| is_among(PREPOSITIONS, phrase[at]));
+    end.unwrap_or(phrase.len()).checked_sub(1)
+}
 
 /// Words that stand in for each other, a group to a line.
 pub const SYNONYMS: &str = "
@@ -57,7 +95,7 @@ pub const SYNONYMS: &str = "
     status state
     member membership
     user account person people
-    current myself me authenticated own
+    current my me myself authenticated own
     latest recent newest last
     configuration config setting preference
     environment env

@@ -3,20 +3,23 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
-use super::english::{Action, SYNONYMS};
-use super::vocabulary::{Term, Vocabulary};
+use super::english::{self, Action, SYNONYMS};
+use super::vocabulary::{Term, Vocabulary, Word};
 use crate::server::{Entry, Kind};
-use crate::text::{clip, first_sentence, joined};
+use crate::text::{clip, first_sentence, joined, words};
 
 /// What a word counts for, by where a tool has it.
 mod weight {
+    /// Also its summary and its keywords.
     pub const NAME: f32 = 1.0;
     pub const PATH: f32 = 0.8;
-    pub const TOOLSET: f32 = 0.6;
-    pub const OPENING: f32 = 0.55;
-    pub const DESCRIPTION: f32 = 0.35;
+    /// The first sentence after the summary.
+    pub const OPENING: f32 = 0.65;
+    pub const TOOLSET: f32 = 0.5;
+    pub const CHOICE: f32 = 0.5;
+    pub const DESCRIPTION: f32 = 0.45;
     pub const ARGUMENT: f32 = 0.35;
 }
 
@@ -25,17 +28,27 @@ const INDEXED_DESCRIPTION: usize = 400;
 
 pub struct Index {
     pub(super) vocabulary: Vocabulary,
-    /// For each term, the positions of the tools that have it, and what it counts for there.
-    pub(super) postings: Vec<Vec<(u32, f32)>>,
+    /// For each term, the tools that have it.
+    pub(super) postings: Vec<Vec<Posting>>,
     pub(super) synonyms: Vec<Vec<Term>>,
     pub(super) tools: Vec<Indexed>,
 }
 
+pub(super) struct Posting {
+    pub tool: u32,
+    /// What the term counts for, in the best place that the tool has it.
+    pub weight: f32,
+    /// The [`Word::form`]s that it takes in such places.
+    pub forms: u8,
+}
+
 pub(super) struct Indexed {
-    pub name: Vec<Term>,
-    pub title: Vec<Term>,
+    pub name: Vec<Word>,
+    pub title: Vec<Word>,
     /// The last part of the path that isn't a value.
-    pub resource: Vec<Term>,
+    pub resource: Vec<Word>,
+    /// The noun that the title is about.
+    pub head: Option<Term>,
     pub action: Option<Action>,
     pub deprecated: bool,
     summary: String,
@@ -44,13 +57,14 @@ pub(super) struct Indexed {
 /// The parts of a definition that are searched. Skipping the schemas is what keeps indexing quick.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Outline {
+struct Outline<'a> {
     title: Option<String>,
     description: String,
     keywords: Vec<String>,
     deprecated: bool,
     request: Endpoint,
-    input_schema: Arguments,
+    #[serde(borrow)]
+    input_schema: Arguments<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -62,25 +76,37 @@ struct Endpoint {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Arguments {
-    properties: BTreeMap<String, IgnoredAny>,
+struct Arguments<'a> {
+    #[serde(borrow)]
+    properties: BTreeMap<String, &'a RawValue>,
     required: Vec<String>,
+}
+
+/// An argument that chooses among named things, as `type` may between `track` and `album`.
+#[derive(Deserialize)]
+struct Choice {
+    #[serde(rename = "enum", default)]
+    values: Vec<String>,
+    items: Option<Box<Choice>>,
 }
 
 impl Index {
     pub fn of(entries: &[Entry]) -> Self {
         let mut vocabulary = Vocabulary::new();
-        let synonyms = SYNONYMS.lines().map(|line| vocabulary.learn(line)).collect();
+        let terms = |line| vocabulary.learn(line).into_iter().map(|word| word.term).collect();
+        let synonyms = SYNONYMS.lines().map(terms).collect();
         let mut index = Self { vocabulary, postings: Vec::new(), synonyms, tools: Vec::new() };
         index.postings.resize_with(index.vocabulary.len(), Vec::new);
         for entry in entries {
-            let outline = match &entry.kind {
-                Kind::Generated(tool) => serde_json::from_str(tool.definition),
+            let written;
+            let definition = match &entry.kind {
+                Kind::Generated(tool) => tool.definition,
                 Kind::HandWritten(tool) => {
-                    serde_json::to_value(tool.definition()).and_then(Outline::deserialize)
+                    written = serde_json::to_string(&tool.definition()).unwrap_or_default();
+                    &written
                 }
             };
-            index.add(entry, &outline.unwrap_or_default());
+            index.add(entry, &serde_json::from_str(definition).unwrap_or_default());
         }
         index
     }
@@ -90,55 +116,62 @@ impl Index {
         &self.tools[position].summary
     }
 
-    fn add(&mut self, entry: &Entry, outline: &Outline) {
+    fn add(&mut self, entry: &Entry, outline: &Outline<'_>) {
         let Outline { description, request, input_schema, .. } = outline;
-        let title = outline.title.as_deref().unwrap_or(description);
-        let summary = first_sentence(title, 160);
-        let further = description.strip_prefix(title).unwrap_or(description);
+        let summary = first_sentence(outline.title.as_deref().unwrap_or(description), 160);
+        let further = description.strip_prefix(&*summary).unwrap_or(description);
         let further = further.trim_start_matches(['.', ' ', '\n']);
         let literals = request.path.split('/').filter(|it| !it.is_empty() && !it.starts_with('{'));
 
         let name = self.post(entry.name(), weight::NAME);
         let title = self.post(&summary, weight::NAME);
-        let paths = literals.map(|literal| self.post(literal, weight::PATH));
-        let resource = paths.filter(|terms| !terms.is_empty()).fold(Vec::new(), |_, last| last);
         self.post(&outline.keywords.join(" "), weight::NAME);
+        let paths = literals.map(|literal| self.post(literal, weight::PATH));
+        let resource = paths.filter(|words| !words.is_empty()).fold(Vec::new(), |_, last| last);
         self.post(&entry.toolsets().join(" "), weight::TOOLSET);
         self.post(&first_sentence(further, 160), weight::OPENING);
         self.post(&clip(further, INDEXED_DESCRIPTION), weight::DESCRIPTION);
-        for argument in input_schema.properties.keys() {
+        for (argument, schema) in &input_schema.properties {
             self.post(argument, weight::ARGUMENT);
+            if schema.get().contains("\"enum\"")
+                && let Ok(choice) = serde_json::from_str::<Choice>(schema.get())
+            {
+                self.post(
+                    &choice.items.map_or(choice.values, |it| it.values).join(" "),
+                    weight::CHOICE,
+                );
+            }
         }
-        let verb =
-            title.first().into_iter().chain(&name).find_map(|&it| self.vocabulary.action(it));
-        let action = request.action(verb);
-        let deprecated = outline.deprecated;
-        self.tools.push(Indexed {
-            name,
-            title,
-            resource,
-            action,
-            deprecated,
-            summary: outline.summary(),
-        });
+
+        let phrase: Vec<_> = words(&summary).collect();
+        let head = english::head(&phrase).map_or("", |at| phrase[at]);
+        let verb = title.iter().take(1).chain(&name).find_map(|it| self.vocabulary.action(it.term));
+        let action = request.action(verb, english::is_plural(head));
+        let head = self.vocabulary.learn(head).pop().map(|word| word.term);
+        let (deprecated, summary) = (outline.deprecated, outline.summary());
+        self.tools.push(Indexed { name, title, resource, head, action, deprecated, summary });
     }
 
     /// Notes that the tool which is being added has the words of `text`.
-    fn post(&mut self, text: &str, weight: f32) -> Vec<Term> {
+    fn post(&mut self, text: &str, weight: f32) -> Vec<Word> {
         let tool = self.tools.len() as u32;
-        let terms = self.vocabulary.learn(text);
+        let words = self.vocabulary.learn(text);
         self.postings.resize_with(self.vocabulary.len(), Vec::new);
-        for &term in &terms {
-            match self.postings[term].last_mut() {
-                Some((last, best)) if *last == tool => *best = best.max(weight),
-                _ => self.postings[term].push((tool, weight)),
+        for word in &words {
+            let posting = Posting { tool, weight, forms: word.form };
+            let postings = &mut self.postings[word.term];
+            match postings.last_mut().filter(|last| last.tool == tool) {
+                None => postings.push(posting),
+                Some(last) if last.weight < weight => *last = posting,
+                Some(last) if last.weight == weight => last.forms |= word.form,
+                Some(_) => {}
             }
         }
-        terms
+        words
     }
 }
 
-impl Outline {
+impl Outline<'_> {
     fn summary(&self) -> String {
         let mut line = first_sentence(&self.description, 90).trim_end_matches('.').to_owned();
         if self.deprecated {
@@ -153,12 +186,12 @@ impl Outline {
 
 impl Endpoint {
     /// What the tool does, by its method where that is plain and else by its own verb.
-    fn action(&self, verb: Option<Action>) -> Option<Action> {
-        let path = self.path.trim_end_matches('/');
-        let path = path.strip_suffix(".json").unwrap_or(path);
+    fn action(&self, verb: Option<Action>, is_about_several: bool) -> Option<Action> {
+        let path = self.path.trim_end_matches(".json").trim_end_matches('/');
+        let is_collection = english::is_plural(path) || (is_about_several && !path.ends_with('}'));
         match (self.method.as_str(), verb) {
             ("DELETE", _) => Some(Action::Delete),
-            ("GET", Some(Action::Get) | None) if path.ends_with('s') => Some(Action::List),
+            ("GET", Some(Action::Get) | None) if is_collection => Some(Action::List),
             (_, Some(verb)) => Some(verb),
             ("GET" | "HEAD", _) => Some(Action::Get),
             ("PUT" | "PATCH", _) => Some(Action::Update),

@@ -4,33 +4,41 @@ use std::collections::HashMap;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::english::{Action, FILLERS, VERBS};
+use super::english::{Action, FILLERS, NARROW_VERBS, VERBS, is_among};
 use crate::text::words;
 
 pub type Term = usize;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Word {
+    pub term: Term,
+    /// Tells the forms of one stem apart, as `star` from `starred`: a bit for each length.
+    pub form: u8,
+}
 
 pub struct Vocabulary {
     /// Each spelling that was seen, since stemming is slow and an API has few words. A filler has
     /// no term.
     spellings: HashMap<String, Option<Term>>,
     stems: HashMap<String, Term>,
-    verbs: HashMap<Term, Action>,
+    /// The first terms are the verbs that go with any resource. These are their actions.
+    verbs: Vec<Action>,
 }
 
 impl Vocabulary {
     pub fn new() -> Self {
         let spellings = FILLERS.split_whitespace().map(|word| (word.to_owned(), None)).collect();
-        let mut vocabulary = Self { spellings, stems: HashMap::new(), verbs: HashMap::new() };
+        let mut vocabulary = Self { spellings, stems: HashMap::new(), verbs: Vec::new() };
         for (action, verbs) in VERBS {
-            let terms = vocabulary.learn(verbs);
-            vocabulary.verbs.extend(terms.into_iter().map(|term| (term, action)));
+            vocabulary.learn(verbs);
+            vocabulary.verbs.resize(vocabulary.len(), action);
         }
         vocabulary
     }
 
-    /// The terms of `text`, in order. New words are added.
-    pub fn learn(&mut self, text: &str) -> Vec<Term> {
-        words(text).filter_map(|word| self.learn_word(word)).collect()
+    /// The words of `text`, in order, without fillers. New ones are added.
+    pub fn learn(&mut self, text: &str) -> Vec<Word> {
+        words(text).filter_map(|word| Some(Word::new(self.learn_word(word)?, word))).collect()
     }
 
     fn learn_word(&mut self, word: &str) -> Option<Term> {
@@ -45,8 +53,8 @@ impl Vocabulary {
         term
     }
 
-    pub fn term(&self, word: &str) -> Option<Term> {
-        self.stems.get(&stem(word)).copied()
+    pub fn word(&self, word: &str) -> Option<Word> {
+        self.stems.get(&stem(word)).map(|&term| Word::new(term, word))
     }
 
     pub fn is_filler(&self, word: &str) -> bool {
@@ -55,7 +63,7 @@ impl Vocabulary {
 
     /// What a term asks for, if it is a verb that goes with any resource.
     pub fn action(&self, term: Term) -> Option<Action> {
-        self.verbs.get(&term).copied()
+        self.verbs.get(term).copied()
     }
 
     /// The terms that `word` may be short for, or a slip for.
@@ -75,6 +83,17 @@ impl Vocabulary {
     pub fn len(&self) -> usize {
         self.stems.len()
     }
+}
+
+impl Word {
+    fn new(term: Term, spelling: &str) -> Self {
+        Self { term, form: 1 << (spelling.len() % 8) }
+    }
+}
+
+/// The action that a verb of its own comes down to.
+pub fn narrow_action(verb: &str) -> Option<Action> {
+    NARROW_VERBS.iter().find(|(_, verbs)| is_among(verbs, verb)).map(|(action, _)| *action)
 }
 
 fn stem(word: &str) -> String {
