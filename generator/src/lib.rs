@@ -1,1 +1,41 @@
-//! Turns an OpenAPI description into a typed Rust MCP server.
+//! Turns an OpenAPI description into a typed Rust MCP server, and refuses to guess.
+//!
+//! The `toolmill` command is a thin layer over this library, which a build script or an xtask can
+//! call as well:
+//!
+//! ```no_run
+//! # fn main() -> Result<(), toolmill::Error> {
+//! let project = toolmill::Project::open("spec/toolmill.toml")?;
+//! project.generate()?.write()?;
+//! # Ok(())
+//! # }
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod check;
+#[cfg(feature = "cli")]
+pub mod cli;
+mod config;
+mod emit;
+mod error;
+mod files;
+#[cfg(feature = "cli")]
+mod init;
+mod limits;
+mod load;
+mod lower;
+mod model;
+mod naming;
+mod project;
+mod prose;
+mod refusal;
+mod schema;
+mod vendor;
+
+pub use config::Decision;
+pub use error::Error;
+pub use files::{Change, ChangeKind};
+pub use project::{Generated, Project};
+pub use refusal::{Code, Refusals};

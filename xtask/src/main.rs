@@ -1,1 +1,28 @@
-fn main() {}
+//! This repository's own tasks, and the generator's commands on its own spec.
+
+mod ci;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use xshell::Shell;
+
+/// This repository's own tasks, and the generator's commands on spec/toolmill.toml.
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    #[command(flatten)]
+    Toolmill(toolmill::cli::Command),
+    Ci(ci::Ci),
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    let shell = Shell::new()?;
+    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(""));
+    match Task::parse() {
+        Task::Toolmill(command) => return Ok(command.run()),
+        Task::Ci(task) => task.run(&shell)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -61,7 +61,6 @@ fn parse<T: serde::de::DeserializeOwned>(text: &str) -> T {
 
 /// One generated tool.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Tool {
     /// The name that a model calls it by.
     pub name: &'static str,
@@ -73,10 +72,17 @@ pub struct Tool {
     pub pinned: bool,
     /// Its [`Definition`], as JSON.
     pub definition: &'static str,
-    handler: fn(&Value) -> Result<Request, Mismatch>,
+    #[doc(hidden)]
+    pub handler: fn(&Value) -> Result<Request, Mismatch>,
 }
 
 impl Tool {
+    /// What generated code leaves unsaid of the tool whose arguments are a `T`.
+    pub const fn of<T: Operation>() -> Self {
+        let (effect, handler) = (Effect::Destroy, handle::<T>);
+        Self { name: "", effect, toolsets: &[], pinned: false, definition: "", handler }
+    }
+
     /// The tool whose arguments are a `T`.
     pub const fn new<T: Operation>(
         name: &'static str,

@@ -1,0 +1,105 @@
+//! `toolmill codegen`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use super::configs::Configs;
+use super::{Outcome, ui};
+use crate::{ChangeKind, Error, Generated, Project};
+
+/// How many files or decisions are named before the rest is counted.
+const NAMED: usize = 30;
+
+/// Writes src/generated/ from the spec and toolmill.toml
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  toolmill codegen --fix    Take the decisions that refusals propose, and go on"
+)]
+pub struct Codegen {
+    #[command(flatten)]
+    configs: Configs,
+    /// Write nothing, and name each file that is stale, missing or left over
+    #[arg(long)]
+    check: bool,
+    /// Write each proposed decision into toolmill.toml, and go on
+    #[arg(long, conflicts_with = "check")]
+    fix: bool,
+}
+
+impl Codegen {
+    pub fn run(self) -> Outcome {
+        let mut status = ExitCode::SUCCESS;
+        for config in self.configs.paths()? {
+            let outcome = if self.check { check(&config) } else { write(&config, self.fix) };
+            if outcome.unwrap_or_else(|error| ui::failure(&error)) != ExitCode::SUCCESS {
+                status = ExitCode::FAILURE;
+            }
+        }
+        Ok(status)
+    }
+}
+
+fn check(config: &Path) -> Result<ExitCode, Error> {
+    let project = open(config)?;
+    let generated = project.generate()?;
+    let changes = generated.changes()?;
+    for change in &changes {
+        let verb = match change.kind {
+            ChangeKind::Stale => "Stale",
+            ChangeKind::Missing => "Missing",
+            ChangeKind::Leftover => "Leftover",
+        };
+        ui::caution(verb, change.path.display());
+    }
+    if !changes.is_empty() {
+        let files = ui::count(changes.len(), "generated file");
+        return Ok(ui::error(format_args!(
+            "{files} out of date: run `codegen`, and commit the result"
+        )));
+    }
+    ui::status(
+        "Fresh",
+        format_args!(
+            "{} in {}",
+            ui::count(generated.tool_count(), "tool"),
+            project.config.output().display()
+        ),
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write(config: &Path, fix: bool) -> Result<ExitCode, Error> {
+    let mut project = open(config)?;
+    let generated = generate(&mut project, fix)?;
+    let next = match generated.write()?.len() {
+        0 => "no file changed".to_owned(),
+        changed => format!("{} changed, to review and commit", ui::count(changed, "file")),
+    };
+    let tools = ui::count(generated.tool_count(), "tool");
+    ui::status(
+        "Generated",
+        format_args!("{tools} in {}: {next}", project.config.output().display()),
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn open(config: &Path) -> Result<Project, Error> {
+    ui::status("Reading", config.display());
+    Project::open(config)
+}
+
+/// Generates, and says which decisions `fix` took. Every exclusion is named.
+pub fn generate(project: &mut Project, fix: bool) -> Result<Generated, Error> {
+    let generated = if fix { project.generate_with_fixes()? } else { project.generate()? };
+    let (exclusions, others): (Vec<_>, Vec<_>) =
+        generated.decisions().iter().partition(|it| it.excludes());
+    others.iter().take(NAMED).for_each(|decision| ui::status("Decided", decision));
+    if others.len() > NAMED {
+        ui::status(
+            "Decided",
+            format_args!("{} more, in {}", others.len() - NAMED, project.config.path.display()),
+        );
+    }
+    exclusions.iter().for_each(|decision| ui::caution("Excluded", decision));
+    Ok(generated)
+}

@@ -1,0 +1,145 @@
+//! The keys of `toolmill.toml`, which docs/config.md explains.
+//!
+//! Users store this file, so every later release must open it: a key may be added, never changed.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::Value;
+use toolmill_runtime::catalogue::{Destructive, Effect, Expose, Replies};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    pub name: Option<String>,
+    pub spec: Option<PathBuf>,
+    pub overlays: Vec<PathBuf>,
+    /// Folders outside the spec's own that a `$ref` may read from.
+    pub ref_folders: Vec<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub vendor: Option<PathBuf>,
+
+    pub select: Select,
+    pub exclude: Exclude,
+    pub toolsets: BTreeMap<String, Toolset>,
+    pub ignored_tags: Vec<String>,
+    pub prefix: String,
+    pub brief: bool,
+    pub recursive: Vec<String>,
+    pub instructions: Option<String>,
+    pub expose: Expose,
+    pub destructive: Destructive,
+
+    pub server: Option<String>,
+    pub server_variables: BTreeMap<String, String>,
+    pub headers: BTreeMap<String, String>,
+    pub credentials: BTreeMap<String, Credential>,
+    pub security: Option<Vec<Vec<String>>>,
+    pub replies: Replies,
+
+    /// For the argument of this name in every tool.
+    pub arguments: BTreeMap<String, Argument>,
+    pub tools: BTreeMap<String, Tool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Select {
+    /// Every operation that isn't excluded.
+    #[default]
+    All,
+    /// Only the operations under [tools].
+    Listed,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Exclude {
+    pub tags: Vec<String>,
+    pub methods: Vec<String>,
+    pub paths: Vec<String>,
+    pub deprecated: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Toolset {
+    pub description: Option<String>,
+    pub tags: Vec<String>,
+}
+
+/// A credential of its own, or changes to the spec's security scheme of the same name.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Credential {
+    pub r#type: Option<CredentialType>,
+    pub name: Option<String>,
+    pub prefix: Option<String>,
+    pub env: Option<String>,
+    pub token_url: Option<String>,
+    pub client_id_env: Option<String>,
+    pub scopes: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CredentialType {
+    Bearer,
+    Basic,
+    Header,
+    Query,
+    Cookie,
+    OAuth2,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Tool {
+    /// Why the operation is left out.
+    pub exclude: Option<String>,
+    pub name: Option<String>,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub usage: Option<String>,
+    pub keywords: Vec<String>,
+    pub examples: Vec<Value>,
+    pub pinned: bool,
+    pub effect: Option<Effect>,
+    pub annotations: Annotations,
+    pub media_type: Option<String>,
+    pub redact: Vec<String>,
+    pub arguments: BTreeMap<String, Argument>,
+    pub unions: BTreeMap<String, Tie>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Annotations {
+    pub read_only: Option<bool>,
+    pub destructive: Option<bool>,
+    pub idempotent: Option<bool>,
+    pub open_world: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Argument {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub required: Option<bool>,
+    pub multi_segment: Option<bool>,
+    pub hide: Option<bool>,
+    pub credential: Option<bool>,
+    pub fixed: Option<Value>,
+    pub env: Option<String>,
+}
+
+/// Ties the branches of a union to the value of a property beside it.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Tie {
+    pub by: String,
+    /// For each value of that property, the branch's title, or its position from 1.
+    pub branches: BTreeMap<String, Value>,
+}

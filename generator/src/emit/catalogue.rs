@@ -1,0 +1,110 @@
+//! The catalogue as files: one for the API, one for each tool and one for each shared schema.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::idents;
+use crate::model::Api;
+use crate::naming;
+
+/// An object or a list of scalars stays on one line up to this width.
+const WIDTH: usize = 100;
+
+/// The keys that a reader wants first, in this order. The rest follow by the alphabet.
+const LEADING: &str = "name title type format description method path toolsets effect annotations request \
+                       inputSchema required";
+
+/// Where the definitions went.
+pub struct Paths<'a> {
+    /// In the order of the API's tools.
+    pub tools: Vec<String>,
+    pub schemas: Vec<(&'a str, String)>,
+}
+
+pub fn emit<'a>(api: &'a Api, files: &mut BTreeMap<String, String>) -> Paths<'a> {
+    let names = api.tools.iter().map(|tool| tool.definition.name.as_str());
+    let stems = naming::distinct(
+        names,
+        |name| idents::file_stem(&name.replace(' ', "_")),
+        str::to_lowercase,
+    );
+    let tools: Vec<String> = stems.iter().map(|stem| format!("catalogue/{stem}.json")).collect();
+    files.insert("catalogue.json".to_owned(), json(&api.catalogue));
+    files.extend(tools.iter().cloned().zip(api.tools.iter().map(|tool| json(&tool.definition))));
+
+    let mut schemas = Vec::new();
+    for (key, shared) in
+        api.schemas.iter().filter_map(|it| Some((it.key.as_str(), it.shared.as_ref()?)))
+    {
+        let path = format!("catalogue/schemas/{}.json", idents::file_stem(key));
+        files.insert(path.clone(), json(shared));
+        schemas.push((key, path));
+    }
+    schemas.sort();
+    Paths { tools, schemas }
+}
+
+/// JSON for a diff: a line for each fact, and no lines for brackets around a few scalars.
+fn json(value: &impl Serialize) -> String {
+    let mut text = String::new();
+    write(
+        &serde_json::to_value(value).expect("the catalogue's keys are strings"),
+        "",
+        0,
+        &mut text,
+    );
+    text + "\n"
+}
+
+fn write(value: &Value, key: &str, depth: usize, text: &mut String) {
+    let (open, close, mut entries): (_, _, Vec<(Option<&str>, &Value)>) = match value {
+        Value::Array(items) => ("[", "]", items.iter().map(|item| (None, item)).collect()),
+        Value::Object(map) => {
+            ("{", "}", map.iter().map(|(key, it)| (Some(key.as_str()), it)).collect())
+        }
+        scalar => return text.push_str(&scalar.to_string()),
+    };
+    let holds_names = matches!(
+        key,
+        "properties" | "arguments" | "toolsets" | "credentials" | "dependentRequired"
+    );
+    let rank = |key: &str| {
+        LEADING.split(' ').position(|it| it == key && !holds_names).unwrap_or(usize::MAX)
+    };
+    entries.sort_by_cached_key(|(key, _)| key.map(|key| (rank(key), key)));
+    let label =
+        |key: Option<&str>| key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
+
+    if entries.is_empty()
+        || (!holds_names || value.is_array()) && entries.iter().all(|(_, it)| is_flat(it))
+    {
+        let line: Vec<String> = entries.iter().map(|(key, it)| label(*key) + &flat(it)).collect();
+        let (line, column) =
+            (line.join(", "), text.len() - text.rfind('\n').map_or(0, |at| at + 1));
+        if entries.is_empty() || column + line.len() + 3 <= WIDTH {
+            return text.extend([open, &line, close]);
+        }
+    }
+    text.push_str(open);
+    for (index, (key, inner)) in entries.into_iter().enumerate() {
+        text.extend([if index == 0 { "\n" } else { ",\n" }, &"  ".repeat(depth + 1), &label(key)]);
+        write(inner, key.unwrap_or_default(), depth + 1, text);
+    }
+    text.extend(["\n", &"  ".repeat(depth), close]);
+}
+
+fn is_flat(value: &Value) -> bool {
+    let is_scalar = |value: &Value| !value.is_array() && !value.is_object();
+    is_scalar(value) || value.as_array().is_some_and(|items| items.iter().all(is_scalar))
+}
+
+fn flat(value: &Value) -> String {
+    match value {
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(flat).collect::<Vec<_>>().join(", "))
+        }
+        scalar => scalar.to_string(),
+    }
+}

@@ -1,0 +1,155 @@
+//! Files in memory, and the one step that compares them with the disk or writes them to it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// Paths and their text.
+#[derive(Default)]
+pub struct Files {
+    texts: BTreeMap<PathBuf, String>,
+    /// Folders that hold nothing but what is in `texts`.
+    folders: Vec<(PathBuf, IsOurs)>,
+}
+
+/// Whether a folder that has something in it was filled by the generator.
+type IsOurs = fn(&Path) -> bool;
+
+/// One way in which the disk differs from what is generated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// The file.
+    pub path: PathBuf,
+    /// How it differs.
+    pub kind: ChangeKind,
+}
+
+/// How a file differs from what is generated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    /// It has other text.
+    Stale,
+    /// It isn't there.
+    Missing,
+    /// It is no longer generated.
+    Leftover,
+}
+
+impl Files {
+    pub fn add(&mut self, path: PathBuf, text: String) {
+        self.texts.insert(path, text);
+    }
+
+    /// Adds all that `folder` should hold.
+    pub fn own_folder(
+        &mut self,
+        folder: PathBuf,
+        is_ours: IsOurs,
+        files: impl IntoIterator<Item = (String, String)>,
+    ) {
+        self.texts.extend(files.into_iter().map(|(path, text)| (folder.join(path), text)));
+        self.folders.push((folder, is_ours));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Path, &str)> {
+        self.texts.iter().map(|(path, text)| (path.as_path(), text.as_str()))
+    }
+
+    pub fn changes(&self) -> Result<Vec<Change>, Error> {
+        let mut changes = Vec::new();
+        for (folder, is_ours) in &self.folders {
+            let present = files_under(folder).map_err(Error::io("list", folder))?;
+            if !present.is_empty() && !is_ours(folder) {
+                let why = "holds files that toolmill didn't write, and all in it would be replaced: \
+                           move them, or name another folder in the config";
+                return Err(Error::InTheWay { path: folder.clone(), why });
+            }
+            let leftovers = present.into_iter().filter(|path| !self.texts.contains_key(path));
+            changes.extend(leftovers.map(|path| Change { path, kind: ChangeKind::Leftover }));
+        }
+        for (path, text) in &self.texts {
+            let kind = match fs::read(path) {
+                // Git on Windows checks files out with CRLF.
+                Ok(bytes) if String::from_utf8_lossy(&bytes).lines().eq(text.lines()) => continue,
+                Ok(_) => ChangeKind::Stale,
+                Err(error) if error.kind() == io::ErrorKind::NotFound => ChangeKind::Missing,
+                Err(error) => return Err(Error::io("read", path)(error)),
+            };
+            changes.push(Change { path: path.clone(), kind });
+        }
+        Ok(changes)
+    }
+
+    pub fn write(&self) -> Result<Vec<Change>, Error> {
+        let changes = self.changes()?;
+        for Change { path, kind } in &changes {
+            match kind {
+                ChangeKind::Leftover => remove(path).map_err(Error::io("remove", path)),
+                ChangeKind::Missing => {
+                    create(path, &self.texts[path]).map_err(Error::io("write", path))
+                }
+                ChangeKind::Stale => {
+                    replace(path, &self.texts[path]).map_err(Error::io("write", path))
+                }
+            }?;
+        }
+        Ok(changes)
+    }
+}
+
+/// Links are not followed, and hidden files, such as a file manager leaves, are passed over.
+fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    let mut folders = Vec::from_iter(folder.is_dir().then(|| folder.to_owned()));
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+                if entry.file_type()?.is_dir() { &mut folders } else { &mut files }
+                    .push(entry.path());
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn create(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, text)
+}
+
+/// Swaps in the new text whole, so that a full disk can't cost a user their config.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().set_permissions(path.metadata()?.permissions())?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)?;
+    match path.parent() {
+        Some(folder) if fs::read_dir(folder)?.next().is_none() => fs::remove_dir(folder),
+        _ => Ok(()),
+    }
+}
+
+/// `path` without `.`, and without each `..` that follows a folder's name.
+pub fn tidy(path: &Path) -> PathBuf {
+    use std::path::Component::{CurDir, Normal, ParentDir};
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match (component, tidied.components().next_back()) {
+            (CurDir, _) => {}
+            (ParentDir, Some(Normal(_))) => drop(tidied.pop()),
+            _ => tidied.push(component),
+        }
+    }
+    tidied
+}

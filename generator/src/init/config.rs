@@ -1,0 +1,131 @@
+//! The first toolmill.toml: the decisions that a spec makes plain, and comments on the others.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use toml_edit::{Array, Key, Value};
+
+use super::{Auth, Options, envelope};
+use crate::config::{ConfigFile, Select};
+use crate::load::Spec;
+use crate::lower::operations::{self, Operation};
+use crate::lower::{describe, parameters, security, servers, toolsets};
+use crate::{naming, prose};
+
+/// Clients warn or give up past about this many tools.
+const MOST_LISTED: usize = 80;
+
+pub fn starter(
+    spec: &Spec,
+    provisional: &ConfigFile,
+    spec_file: &str,
+    name: &str,
+    options: &Options,
+    notes: &mut Vec<String>,
+) -> String {
+    let operations = operations::all(spec, provisional, &mut Vec::new());
+    let mut head = vec![
+        "# Every decision about this server. After a change, run `codegen`.".to_owned(),
+        format!("name = {}", Value::from(name)),
+        format!("spec = {}", Value::from(spec_file)),
+    ];
+    head.extend(
+        options.from.is_none().then(|| "vendor = \"../vendor/toolmill-runtime\"".to_owned()),
+    );
+    if options.select == Select::Listed {
+        head.push("select = \"listed\"".to_owned());
+    } else if operations.len() > MOST_LISTED {
+        head.push("expose = \"search\"".to_owned());
+        notes.push(format!(
+            "{} tools are too many to list, so the config says `expose = \"search\"`",
+            operations.len()
+        ));
+    }
+    if servers::main(spec, provisional, &mut Vec::new()).is_none() {
+        head.push("# server = \"https://api.example.com\"".to_owned());
+        notes.push("the spec names no absolute server: set `server` in the config, or run with `--base-url`".into());
+    }
+
+    let mut tables = Vec::new();
+    let token = token_parameter(&operations);
+    if let Some(Auth(kind, name)) = &options.auth {
+        let name =
+            name.as_ref().map(|name| format!("\nname = {}", Value::from(name))).unwrap_or_default();
+        tables.push(format!("[credentials.key]\ntype = \"{kind}\"{name}"));
+    } else if security::declared_schemes(spec).is_empty() && token.is_none() {
+        tables.push("# [credentials.key]\n# type = \"bearer\"".to_owned());
+        notes.push(
+            "the spec declares no credentials: if the API needs one, uncomment `[credentials.key]`"
+                .into(),
+        );
+    }
+    if let Some(token) = token {
+        // An entry that matches no tool is stale, and a list starts empty.
+        let entry = format!("[arguments.{}]\ncredential = true", Key::new(&token));
+        tables.push(if options.select == Select::Listed { commented(&entry) } else { entry });
+        notes.push(format!(
+            "most operations take `{token}`, so the config marks it as a credential"
+        ));
+    }
+    if let Some(envelope) = envelope::detect(&operations) {
+        let data = envelope.data.map(|data| format!("\ndata = \"{data}\"")).unwrap_or_default();
+        tables.push(format!("[replies.envelope]\nsuccess = \"{}\"{data}", envelope.success));
+        notes.push(format!(
+            "replies carry `{0}`, so the config makes `\"{0}\": false` an error",
+            envelope.success
+        ));
+    }
+
+    let mut by_toolset: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+    for tag in operations.iter().flat_map(|operation| &operation.tags) {
+        by_toolset.entry(toolsets::name_for(tag)).or_default().insert(tag);
+    }
+    for (toolset, tags) in &by_toolset {
+        tables.push(format!(
+            "[toolsets.{toolset}]\ntags = {}",
+            Array::from_iter(tags.iter().copied())
+        ));
+        if options.select == Select::Listed {
+            let own = operations.iter().filter(|it| toolsets::name_for(&it.tags[0]) == *toolset);
+            tables.extend(
+                Some(own.map(entry_to_uncomment).collect::<Vec<_>>().join("\n"))
+                    .filter(|it| !it.is_empty()),
+            );
+        }
+    }
+    format!("{}\n\n{}\n", head.join("\n"), tables.join("\n\n"))
+}
+
+fn commented(lines: &str) -> String {
+    textwrap::indent(lines, "# ")
+}
+
+/// One line, so that taking off one `#` picks the operation.
+fn entry_to_uncomment(operation: &Operation) -> String {
+    let title = describe::title(operation, &Default::default()).map(|title| format!(": {title}"));
+    let about = prose::tidy(&format!("{}{}", operation.id.route(), title.unwrap_or_default()))
+        .replace('\n', " ");
+    commented(&format!("[tools.{}]  # {about}", Key::new(&operation.id.key)))
+}
+
+/// A parameter that most operations take and whose name says that it is a secret.
+fn token_parameter(operations: &[Operation]) -> Option<String> {
+    const NAMES: &str = "token apikey apitoken accesstoken authtoken xapikey xauthtoken xapitoken";
+    let schemes = security::declared_schemes(operations.first()?.node.spec);
+    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+    for parameter in operations.iter().flat_map(|it| parameters::declared(it, &mut Vec::new())) {
+        let name = parameter.text("name").unwrap_or_default();
+        let is_declared = schemes
+            .iter()
+            .any(|(_, it)| it.text("name").is_some_and(|it| it.eq_ignore_ascii_case(&name)));
+        let can_be_sent = parameter.value["in"] == "header" || parameter.value["in"] == "query";
+        if can_be_sent
+            && !is_declared
+            && NAMES.split(' ').any(|it| it == naming::letters_only(&name))
+        {
+            *uses.entry(name.into_owned()).or_default() += 1;
+        }
+    }
+    uses.into_iter()
+        .find(|(_, uses)| *uses >= 3 && 2 * uses > operations.len())
+        .map(|(name, _)| name)
+}

@@ -1,0 +1,170 @@
+//! Lays out a new crate around a spec. It overwrites nothing.
+
+mod config;
+mod envelope;
+mod workspace;
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use crate::config::{ConfigFile, Select};
+use crate::files::{Files, tidy};
+use crate::load::{self, Spec};
+use crate::{Error, naming};
+
+pub struct Options {
+    pub out: PathBuf,
+    pub name: Option<String>,
+    pub select: Select,
+    pub auth: Option<Auth>,
+    /// Where Toolmill's own repository is: a path or a git URL.
+    pub from: Option<String>,
+}
+
+/// How an API takes its key: a credential's `type`, and its `name` if it needs one.
+#[derive(Clone)]
+pub struct Auth(String, Option<String>);
+
+impl FromStr for Auth {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once(':') {
+            None if matches!(text, "bearer" | "basic") => Ok(Self(text.into(), None)),
+            Some((kind @ ("header" | "query" | "cookie"), name)) if !name.is_empty() => {
+                Ok(Self(kind.into(), Some(name.into())))
+            }
+            _ => Err("say bearer, basic, header:NAME, query:NAME or cookie:NAME"),
+        }
+    }
+}
+
+/// A new crate, all but its generated code.
+pub struct Scaffold {
+    pub config: PathBuf,
+    /// What `init` decided or found that its user should know.
+    pub notes: Vec<String>,
+    /// Files that must not exist yet.
+    new: Files,
+    /// The enclosing workspace's files, with the new crate added to them.
+    amended: Files,
+}
+
+pub fn scaffold(spec: &Path, options: &Options) -> Result<Scaffold, Error> {
+    scaffold_text(spec, load::read_text(spec)?, options)
+}
+
+/// The crate for a spec whose first file, at `path`, holds `text`.
+pub fn scaffold_text(path: &Path, text: String, options: &Options) -> Result<Scaffold, Error> {
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let only_the_spec = format!("spec = {}", toml_edit::Value::from(file_name.as_ref()));
+    let provisional = ConfigFile::parse(&path.with_file_name("toolmill.toml"), only_the_spec)?;
+    let spec = Spec::with_root_text(&provisional, text)?;
+
+    let out = &tidy(&options.out);
+    let name = crate_name(options)?;
+    let mut scaffold = Scaffold {
+        config: out.join("spec/toolmill.toml"),
+        notes: Vec::new(),
+        new: Files::default(),
+        amended: Files::default(),
+    };
+    let spec_file = copy_spec(&spec, &out.join("spec"), &mut scaffold.new);
+    // A crate called `acme-mcp` reads `ACME_API_KEY` and `ACME_MCP_TOOLSETS`.
+    let server = name.strip_suffix("-mcp").or_else(|| name.strip_suffix("_mcp")).unwrap_or(&name);
+    let config =
+        config::starter(&spec, &provisional, &spec_file, server, options, &mut scaffold.notes);
+    scaffold.new.add(scaffold.config.clone(), config);
+
+    let placement = workspace::place(out, &name, options.from.as_deref(), &mut scaffold)?;
+    let fill = |template: &str| {
+        let codegen =
+            if options.from.is_some() { "cargo xtask codegen" } else { "toolmill codegen" };
+        let prefix = server.replace('-', "_").to_uppercase();
+        let values = [
+            ("name", name.as_str()),
+            ("crate", &name.replace('-', "_")),
+            ("PREFIX", &prefix),
+            ("codegen", codegen),
+        ];
+        values.iter().fold(template.to_owned(), |text, (key, value)| {
+            text.replace(&format!("{{{{{key}}}}}"), value)
+        })
+    };
+    let manifest =
+        fill(include_str!("templates/Cargo.toml.in")).replace("{{runtime}}", &placement.runtime);
+    scaffold.new.add(out.join("Cargo.toml"), manifest + &placement.workspace_table);
+    scaffold.new.add(out.join("src/lib.rs"), fill(include_str!("templates/lib.rs.in")));
+    scaffold.new.add(out.join("src/main.rs"), fill(include_str!("templates/main.rs.in")));
+    // These two a fresh repository often has already, and the crate does without ours.
+    let optional = [
+        ("README.md", fill(include_str!("templates/README.md.in"))),
+        (".gitignore", "/target\n".into()),
+    ];
+    for (file, text) in optional.into_iter().filter(|(file, _)| !out.join(file).exists()) {
+        scaffold.new.add(out.join(file), text);
+    }
+    Ok(scaffold)
+}
+
+impl Scaffold {
+    pub fn write(&self) -> Result<(), Error> {
+        let is_in_the_way = |change: &crate::Change| change.kind != crate::ChangeKind::Missing;
+        if let Some(change) = self.new.changes()?.into_iter().find(is_in_the_way) {
+            let why = "exists already, and `init` overwrites nothing: choose another `--out`, or run `codegen` there";
+            return Err(Error::InTheWay { path: change.path, why });
+        }
+        self.new.write()?;
+        self.amended.write().map(drop)
+    }
+}
+
+fn crate_name(options: &Options) -> Result<String, Error> {
+    let folder = tidy(&std::path::absolute(&options.out).map_err(Error::io("find", &options.out))?);
+    let from_folder =
+        naming::snake(&folder.file_name().unwrap_or_default().to_string_lossy()).replace('_', "-");
+    let name = options.name.clone().unwrap_or(from_folder);
+    let is_identifier = syn::parse_str::<syn::Ident>(&name.replace('-', "_")).is_ok();
+    let is_taken = [
+        "test",
+        "std",
+        "core",
+        "alloc",
+        "xtask",
+        "toolmill",
+        "toolmill-runtime",
+        "build",
+        "deps",
+        "examples",
+    ];
+    if naming::is_plain(&name)
+        && name.starts_with(char::is_alphabetic)
+        && is_identifier
+        && !is_taken.contains(&name.as_str())
+    {
+        return Ok(name);
+    }
+    let why = "can't name a crate: pass a `--name` of letters, digits and `-`, a letter first, that Rust doesn't keep";
+    Err(Error::InTheWay { path: name.into(), why })
+}
+
+/// Copies the spec's files into `folder`, and gives the new name of the first.
+fn copy_spec(spec: &Spec, folder: &Path, files: &mut Files) -> String {
+    let own_name = spec.root.file_name().unwrap_or_default().to_string_lossy();
+    let is_json = spec.texts().any(|(path, text)| path == spec.root && load::parse::is_json(text));
+    let usual = if is_json { "openapi.json" } else { "openapi.yaml" };
+    let source = spec.root.parent().unwrap_or("".as_ref());
+    // The first file keeps its name if a reference spells it, or if another file has the usual one.
+    let needs_own_name =
+        spec.is_root_referred_to() || spec.paths().any(|path| path == source.join(usual));
+    let name = if needs_own_name { &own_name } else { usual };
+    for (path, text) in spec.texts() {
+        let relative =
+            if path == spec.root { Ok(name.as_ref()) } else { path.strip_prefix(source) };
+        if let Some(relative) = relative.ok().filter(|it| it.is_relative() && !it.starts_with(".."))
+        {
+            files.add(folder.join(relative), text.to_owned());
+        }
+    }
+    name.to_owned()
+}

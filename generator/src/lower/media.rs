@@ -1,0 +1,124 @@
+//! Media types: how each is sent, and which to choose of several.
+
+use crate::load::Node;
+use crate::model::Format;
+
+/// What a schema describes, as far as choosing a media type needs to know.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Unknown,
+    Text,
+    Bytes,
+    Structured,
+    StructuredWithFile,
+}
+
+/// A media type in lower case, without its parameters.
+pub fn essence(media_type: &str) -> String {
+    media_type.split(';').next().unwrap_or_default().trim().to_lowercase()
+}
+
+/// The format that a media type has whatever its schema says.
+pub fn format_of(media_type: &str) -> Option<Format> {
+    let essence = essence(media_type);
+    let (family, subtype) = essence.split_once('/').unwrap_or(("", &essence));
+    match subtype.trim_start_matches("x-") {
+        "ndjson" | "jsonl" | "jsonlines" | "json-lines" => Some(Format::JsonLines),
+        "www-form-urlencoded" => Some(Format::Form),
+        "json" => Some(Format::Json),
+        other if other.ends_with("+json") || other.starts_with("amz-json") => Some(Format::Json),
+        _ => (family == "multipart").then_some(Format::Multipart),
+    }
+}
+
+/// How a body of `shape` is sent as `media_type`, if we can send it.
+pub fn format(media_type: &str, shape: Shape) -> Option<Format> {
+    let essence = essence(media_type);
+    let is_text = essence.starts_with("text/")
+        || ["xml", "yaml", "graphql", "sql", "jwt", "javascript", "sdp"]
+            .iter()
+            .any(|it| essence.ends_with(it));
+    let is_any = matches!(essence.as_str(), "*/*" | "application/*");
+    let is_structured = matches!(shape, Shape::Structured | Shape::StructuredWithFile);
+    http::HeaderValue::from_str(media_type).ok()?;
+    match (format_of(media_type), shape) {
+        (Some(Format::Multipart), Shape::Text | Shape::Bytes) => None,
+        (Some(Format::JsonLines | Format::Form), Shape::Text) => Some(Format::Text),
+        (_, Shape::Bytes) => Some(Format::Binary),
+        (Some(format), _) => Some(format),
+        _ if is_any => Some(Format::Json),
+        // JSON is YAML too, and it is the only text that a structure has.
+        _ if is_structured => {
+            (essence.ends_with("yaml") || essence == "text/plain").then_some(Format::Json)
+        }
+        _ if is_text => Some(Format::Text),
+        _ => Some(Format::Binary),
+    }
+}
+
+/// Lower is better: multipart if it carries a file, else JSON, else a form.
+pub fn rank(media_type: &str, format: Format, shape: Shape) -> u8 {
+    match (format, essence(media_type).as_str()) {
+        (Format::Multipart, _) if shape == Shape::StructuredWithFile => 0,
+        (Format::Json, "application/json") => 1,
+        (Format::Json, "application/merge-patch+json") => 2,
+        (Format::Json, "application/json-patch+json") => 5,
+        (Format::Json, essence) if essence.contains('*') => 4,
+        (Format::Json, _) if format_of(media_type).is_some() => 3,
+        (Format::Form, _) => 6,
+        (Format::Multipart, _) => 7,
+        (Format::JsonLines, _) => 8,
+        (Format::Text, _) => 9,
+        (Format::Json, _) => 10,
+        (Format::Binary, _) => 11,
+    }
+}
+
+/// The `Content-Type` for a media type that may be a range.
+pub fn concrete(media_type: &str, format: Format) -> &str {
+    match format {
+        Format::Json if media_type.contains('*') => "application/json",
+        Format::Text if media_type.contains('*') => "text/plain",
+        Format::Multipart if media_type.contains('*') => "multipart/form-data",
+        Format::Multipart => media_type.split(';').next().unwrap_or_default(),
+        _ => media_type,
+    }
+}
+
+pub fn shape(schema: Option<&Node>) -> Shape {
+    let Some(schema) = schema.and_then(|schema| schema.clone().follow().ok()) else {
+        return Shape::Unknown;
+    };
+    let has = |keys: &[&str]| keys.iter().any(|key| schema.get(key).is_some());
+    let types = crate::schema::strings(&schema.value["type"]);
+    if crate::schema::declares_bytes(&schema) {
+        Shape::Bytes
+    } else if types.contains(&"string") {
+        Shape::Text
+    } else if carries_file(&schema) {
+        Shape::StructuredWithFile
+    } else if types.contains(&"array") || has(&["properties", "items", "allOf", "anyOf", "oneOf"]) {
+        Shape::Structured
+    } else {
+        Shape::Unknown
+    }
+}
+
+fn carries_file(schema: &Node) -> bool {
+    let mut seen = std::collections::HashSet::new();
+    let mut pending = vec![(schema.clone(), false)];
+    while let Some((node, is_field)) = pending.pop() {
+        let Some(node) = node.follow().ok().filter(|node| seen.insert(node.place.clone())) else {
+            continue;
+        };
+        if is_field && crate::schema::declares_bytes(&node) {
+            return true;
+        }
+        let parts =
+            ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|key| node.list(key)).flatten();
+        pending.extend(parts.chain(node.get("items")).map(|part| (part, is_field)));
+        let fields = node.map("properties").unwrap_or_default().into_iter().filter(|_| !is_field);
+        pending.extend(fields.map(|(_, field)| (field, true)));
+    }
+    false
+}

@@ -1,0 +1,104 @@
+//! From a spec and a config to the model of tools. All that knows OpenAPI is here or before here.
+//!
+//! Lowering goes on past a refusal, so that one run reports them all.
+
+mod arguments;
+mod body;
+pub mod describe;
+mod effect;
+pub mod media;
+pub mod operations;
+pub mod parameters;
+mod schemas;
+pub mod security;
+mod select;
+pub mod servers;
+mod skeleton;
+mod template;
+mod ties;
+mod tool;
+pub mod toolsets;
+
+use std::collections::BTreeMap;
+
+use toolmill_runtime::catalogue::{Catalogue, FORMAT};
+
+use crate::config::ConfigFile;
+use crate::load::Spec;
+use crate::model::{Api, Tool};
+use crate::refusal::Refusal;
+use crate::schema::Reader;
+use crate::{naming, prose};
+
+pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> Api {
+    let operations = operations::all(spec, config, refusals);
+    let selected = select::select(&operations, config, refusals);
+    let toolsets = toolsets::Toolsets::new(&operations, config, refusals);
+    let mut catalogue = catalogue(spec, config);
+    let mut security = security::Security::new(spec, config, &catalogue, &selected, refusals);
+    catalogue.server = servers::main(spec, config, refusals);
+
+    let mut reader = Reader::new(config.brief);
+    let drafts: Vec<_> = selected
+        .iter()
+        .map(|selected| {
+            let mut draft =
+                tool::Draft::read(selected, config, &mut reader, &mut security, refusals);
+            draft.definition.toolsets = toolsets.of(selected.operation, refusals);
+            draft.definition.request.server = servers::own(selected.operation, config, &catalogue);
+            draft
+        })
+        .collect();
+    let mut named = schemas::Named::new(reader.finish(), &drafts, spec, config, refusals);
+    let mut matched = arguments::Matched::default();
+    let mut tools: Vec<Tool> = drafts
+        .into_iter()
+        .map(|draft| draft.finish(config, &mut named.simplifier, &mut matched, refusals))
+        .collect();
+    matched.refuse_the_rest(config, refusals);
+    let schemas = named.show(&mut tools, spec, refusals);
+    for (tool, selected) in tools.iter_mut().zip(&selected) {
+        ties::apply(tool, selected, config, refusals);
+    }
+
+    tools.sort_by_cached_key(|it| {
+        (it.definition.toolsets.first().cloned(), it.definition.name.clone())
+    });
+    catalogue.toolsets = toolsets.used_by(&tools);
+    catalogue.credentials = security.used_by(&tools);
+    Api { catalogue, prefix: config.prefix.clone(), tools, schemas }
+}
+
+fn catalogue(spec: &Spec, config: &ConfigFile) -> Catalogue {
+    let title = spec.root().find(&["info"]).and_then(|info| info.text("title"));
+    let title =
+        title.map(|title| prose::tidy(&title).replace('\n', " ")).unwrap_or("API".to_owned());
+    Catalogue {
+        format: FORMAT,
+        name: config.name.clone().unwrap_or_else(|| default_name(&title)),
+        title,
+        instructions: config.instructions.as_deref().map(|text| text.trim().to_owned()),
+        server: None,
+        expose: config.expose,
+        destructive: config.destructive,
+        toolsets: BTreeMap::new(),
+        credentials: BTreeMap::new(),
+        headers: config.headers.clone(),
+        replies: config.replies.clone(),
+    }
+}
+
+/// A server's name from its API's title: "GitHub v3 REST API" gives `github`.
+fn default_name(title: &str) -> String {
+    const FILLER: [&str; 9] =
+        ["api", "apis", "rest", "openapi", "public", "web", "the", "spec", "specification"];
+    let words = naming::words(&title.to_lowercase());
+    let is_telling =
+        |word: &&String| !FILLER.contains(&word.as_str()) && !operations::is_version(word);
+    let name = words.iter().filter(is_telling).take(3).cloned().collect::<Vec<_>>().join("-");
+    match name.chars().next() {
+        Some(first) if first.is_ascii_alphabetic() => name,
+        Some(_) => format!("api-{name}"),
+        None => "api".to_owned(),
+    }
+}

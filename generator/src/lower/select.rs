@@ -1,0 +1,116 @@
+//! Which operations become tools, and which entry of the config belongs to each.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::operations::Operation;
+use crate::config::{self, ConfigFile, Select};
+use crate::refusal::{Refusal, did_you_mean};
+
+pub struct Selected<'a, 's> {
+    pub operation: &'a Operation<'s>,
+    pub settings: &'a config::Tool,
+}
+
+static NO_SETTINGS: LazyLock<config::Tool> = LazyLock::new(config::Tool::default);
+
+pub fn select<'a, 's>(
+    operations: &'a [Operation<'s>],
+    config: &'a ConfigFile,
+    refusals: &mut Vec<Refusal>,
+) -> Vec<Selected<'a, 's>> {
+    refuse_stale_tools(operations, config, refusals);
+    let excluded = excluded_by_rule(operations, config, refusals);
+    let is_selected = |(operation, excluded): (&'a Operation<'s>, bool)| {
+        let entry = config.tools.get(&operation.id.key);
+        let settings = entry.or((config.select == Select::All).then_some(&NO_SETTINGS))?;
+        (!excluded && settings.exclude.is_none()).then_some(Selected { operation, settings })
+    };
+    operations.iter().zip(excluded).filter_map(is_selected).collect()
+}
+
+fn refuse_stale_tools(operations: &[Operation], config: &ConfigFile, refusals: &mut Vec<Refusal>) {
+    let by_key: HashMap<&str, _> = operations.iter().map(|it| (it.id.key.as_str(), it)).collect();
+    for key in config.tools.keys().filter(|key| !by_key.contains_key(key.as_str())) {
+        let meant = operations.iter().filter(|it| it.operation_id.as_ref() == Some(key));
+        let routes: Vec<String> = meant.map(|it| format!("`{}`", it.id.route())).collect();
+        refusals.push(match routes.as_slice() {
+            [] => {
+                let refusal =
+                    config.stale(&["tools", key], format!("no operation is called `{key}`"));
+                let help = did_you_mean(key, by_key.keys().copied());
+                refusal.help(
+                    help.map_or("correct it or take it out".into(), |it| {
+                        it + " If not, take it out"
+                    }),
+                )
+            }
+            [route] => config
+                .refuse(
+                    ["tools", key],
+                    format!("`{key}` and {route} are entries for one operation"),
+                )
+                .help("merge them"),
+            _ => config
+                .refuse(["tools", key], format!("several operations are called `{key}`"))
+                .help(format!("name one as {}", routes.join(" or "))),
+        });
+    }
+}
+
+/// For each operation, whether `[exclude]` leaves it out.
+fn excluded_by_rule(
+    operations: &[Operation],
+    config: &ConfigFile,
+    refusals: &mut Vec<Refusal>,
+) -> Vec<bool> {
+    let rules = &config.exclude;
+    let mut excluded: Vec<_> =
+        operations.iter().map(|it| rules.deprecated && it.node.is("deprecated")).collect();
+    let mut apply = |list: &str, rule: &str, matches: &dyn Fn(&Operation) -> bool| {
+        let mut matched = false;
+        for (operation, excluded) in operations.iter().zip(&mut excluded) {
+            if matches(operation) {
+                (*excluded, matched) = (true, true);
+            }
+        }
+        // A rule may also stand for a path whose operations can't be read.
+        let paths = || {
+            operations
+                .first()
+                .and_then(|it| it.node.spec.root().map("paths").ok())
+                .unwrap_or_default()
+        };
+        matched = matched
+            || (list == "paths" && paths().iter().any(|(path, _)| globset::escape(path) == rule));
+        if !matched {
+            refusals.push(
+                config.stale(&["exclude", list, rule], format!("`{rule}` excludes no operation")),
+            );
+        }
+    };
+    for tag in &rules.tags {
+        apply("tags", tag, &|operation| operation.tags.contains(tag));
+    }
+    for method in &rules.methods {
+        apply("methods", method, &|operation| operation.id.method.eq_ignore_ascii_case(method));
+    }
+    for pattern in &rules.paths {
+        let glob = glob(pattern);
+        apply("paths", pattern, &|it| glob.as_ref().is_some_and(|glob| glob.is_match(&it.id.path)));
+    }
+    excluded
+}
+
+pub fn excludes_path(config: &ConfigFile, path: &str) -> bool {
+    config.exclude.paths.iter().filter_map(|pattern| glob(pattern)).any(|glob| glob.is_match(path))
+}
+
+/// `*` stays within a segment and `**` doesn't. Braces are a path's own, and no alternatives.
+fn glob(pattern: &str) -> Option<GlobMatcher> {
+    let pattern =
+        pattern.replace("[{]", "{").replace("[}]", "}").replace('{', "[{]").replace('}', "[}]");
+    Some(GlobBuilder::new(&pattern).literal_separator(true).build().ok()?.compile_matcher())
+}

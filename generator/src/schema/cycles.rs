@@ -1,0 +1,90 @@
+//! The graph of references between named schemas, and the cycles in it.
+
+use serde_json::Value;
+
+use super::{IN_PLACE, references};
+
+/// For each named schema, those that it refers to.
+pub struct Graph(Vec<Vec<usize>>);
+
+/// What a depth-first walk finds.
+#[derive(Default)]
+pub struct Walk {
+    /// Each schema after all that it refers to, as far as cycles allow.
+    pub order: Vec<usize>,
+    /// Chains that lead back to their first schema. Without those schemas no cycle is left.
+    pub cycles: Vec<Vec<usize>>,
+}
+
+impl Graph {
+    pub fn new<'a>(schemas: impl Iterator<Item = &'a Value>) -> Self {
+        Self(schemas.map(|schema| references(schema, |_| true)).collect())
+    }
+
+    /// Only the references that apply to the same value. A cycle of these never ends.
+    pub fn in_place<'a>(schemas: impl Iterator<Item = &'a Value>) -> Self {
+        Self(
+            schemas
+                .map(|schema| references(schema, |keyword| IN_PLACE.contains(&keyword)))
+                .collect(),
+        )
+    }
+
+    /// Walks from `roots`. It doesn't pass through a schema that is a `stop`, but starts anew there.
+    pub fn walk(
+        &self,
+        roots: impl IntoIterator<Item = usize>,
+        stop: impl Fn(usize) -> bool,
+    ) -> Walk {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Mark {
+            Unseen,
+            Open,
+            OpenAndCyclic,
+            Done,
+        }
+        let mut marks = vec![Mark::Unseen; self.0.len()];
+        let mut walk = Walk::default();
+        let mut roots: std::collections::VecDeque<usize> = roots.into_iter().collect();
+        while let Some(root) = roots.pop_front() {
+            if marks[root] != Mark::Unseen {
+                continue;
+            }
+            marks[root] = Mark::Open;
+            let mut path = vec![(root, self.0[root].iter())];
+            while let Some((schema, edges)) = path.last_mut() {
+                match edges.next().map(|next| (*next, marks[*next])) {
+                    Some((next, _)) if stop(next) => roots.push_back(next),
+                    Some((next, Mark::Unseen)) => {
+                        marks[next] = Mark::Open;
+                        path.push((next, self.0[next].iter()));
+                    }
+                    Some((next, Mark::Open)) => {
+                        marks[next] = Mark::OpenAndCyclic;
+                        walk.cycles.push(
+                            path.iter().map(|it| it.0).skip_while(|it| *it != next).collect(),
+                        );
+                    }
+                    Some(_) => {}
+                    None => {
+                        marks[*schema] = Mark::Done;
+                        walk.order.push(*schema);
+                        path.pop();
+                    }
+                }
+            }
+        }
+        walk
+    }
+
+    /// For each schema, the longest chain of references from it, leaving out those that close a cycle.
+    pub fn chain_lengths(&self, walk: &Walk, stop: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut lengths = vec![0; self.0.len()];
+        for &schema in &walk.order {
+            let onward =
+                self.0[schema].iter().filter(|next| !stop(**next)).map(|next| lengths[*next]);
+            lengths[schema] = 1 + onward.max().unwrap_or(0);
+        }
+        lengths
+    }
+}
