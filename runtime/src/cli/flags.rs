@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
-use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use http::uri::Authority;
 use tracing::level_filters::LevelFilter;
 
@@ -154,10 +154,14 @@ pub fn parse(catalogue: &Catalogue) -> (Flags, ArgMatches) {
         let twin = twin(catalogue, flag.get_id().as_str());
         // Clients' settings often hold an empty string for "not set".
         let is_blank = env::var_os(&twin).is_some_and(|value| value.is_empty());
-        let flag = flag.global(true).hide_env_values(true);
+        let flag = flag.global(true).hide_env(true);
         if is_blank { flag } else { flag.env(twin) }
     });
+    let help = Arg::new("help").short('h').long("help").global(true).help_heading("Options");
     let given = command
+        // The long form gives each flag five lines, and says no more.
+        .disable_help_flag(true)
+        .arg(help.action(ArgAction::HelpShort).help("Print help"))
         .name(catalogue.name.clone())
         .about(format!("An MCP server for {}. With no flags it serves stdio.", catalogue.title))
         .after_help(epilogue(catalogue))
@@ -187,8 +191,11 @@ fn epilogue(catalogue: &Catalogue) -> String {
     let secrets: String =
         secrets.iter().map(|(it, use_)| format!("  {it:width$}  {use_}\n")).collect();
     let toolsets = catalogue.toolsets.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+    let base_url = twin(catalogue, "base_url");
     format!(
-        "Secrets come from the environment, or from the file that VARIABLE_FILE names:\n{secrets}
+        "Each flag has a twin in the environment: --base-url is {base_url}, and so on.
+
+Secrets come from the environment, or from the file that VARIABLE_FILE names:\n{secrets}
 Toolsets: {toolsets}
 
 Examples:
