@@ -1,0 +1,10 @@
+//! The generated server as users run it: as a process on either transport, and embedded.
+
+#![cfg(unix)]
+
+mod command_line;
+mod embedded;
+mod faults;
+mod replicas;
+mod support;
+mod transports;

@@ -1,0 +1,5 @@
+//! The server's command line.
+
+fn main() -> std::process::ExitCode {
+    generated_server::runtime::cli::run(generated_server::server())
+}
