@@ -1,13 +1,10 @@
 //! Undoing what clients do to arguments: null for absent, and JSON written into a string.
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
-use jsonschema::{JsonType, ValidationError, Validator};
+use jsonschema::{JsonType, ValidationError};
 use serde_json::Value;
 
 use super::unions;
-
-/// Each round unwraps one layer of strings.
-const ROUNDS: usize = 8;
 
 /// A change to the value at a JSON pointer.
 pub enum Repair {
@@ -15,20 +12,11 @@ pub enum Repair {
     Remove(String),
 }
 
-/// Changes only values that break the schema, and only to what they plainly stand for.
-pub fn repair(validator: &Validator, arguments: &mut Value) {
-    for _ in 0..ROUNDS {
-        let mut repairs = Vec::new();
-        for error in validator.iter_errors(arguments) {
-            collect(&error, &mut repairs);
-        }
-        if repairs.is_empty() {
-            return;
-        }
-        for repair in repairs {
-            apply(repair, arguments);
-        }
-    }
+/// Repairs only values that break the schema, and only to what they plainly stand for.
+pub fn repairs(errors: &[ValidationError<'_>]) -> Vec<Repair> {
+    let mut repairs = Vec::new();
+    errors.iter().for_each(|error| collect(error, &mut repairs));
+    repairs
 }
 
 fn collect(error: &ValidationError<'_>, repairs: &mut Vec<Repair>) {
@@ -79,7 +67,7 @@ fn is_declared_field(error: &ValidationError<'_>) -> bool {
     })
 }
 
-fn apply(repair: Repair, arguments: &mut Value) -> Option<()> {
+pub fn apply(repair: Repair, arguments: &mut Value) -> Option<()> {
     match repair {
         Repair::Replace(pointer, value) => *arguments.pointer_mut(&pointer)? = value,
         Repair::Remove(pointer) => {

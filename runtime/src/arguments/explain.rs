@@ -5,6 +5,7 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::paths::LocationSegment;
 use serde_json::Value;
 
+use super::effort::referent;
 use super::{Fault, unions};
 use crate::text::{clip, joined, nearest};
 
@@ -127,7 +128,7 @@ fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
 
 /// The values or the types that a schema allows.
 fn outline(schema: &Value, root: &Value) -> Option<String> {
-    let schema = referent(schema, root);
+    let schema = referent(schema, root).unwrap_or(schema);
     let several = |value| Value::as_array(value).map_or(vec![value], |it| it.iter().collect());
     if let Some(values) = schema.get("enum").map(several).or(schema.get("const").map(|it| vec![it]))
     {
@@ -164,7 +165,7 @@ fn union_messages(
     let closest = unions::closest(union, branches);
     let title = |branch: usize| {
         let schema = root.pointer(&format!("{}/{branch}", union.schema_path()))?;
-        schema["title"].as_str().or(referent(schema, root)["title"].as_str())
+        schema["title"].as_str().or_else(|| referent(schema, root)?["title"].as_str())
     };
     let messages_of = |branch: usize| {
         let errors = branches[branch].iter().take(MOST_FAULTS);
@@ -219,11 +220,6 @@ fn shared_fault<'a>(
 fn holder<'a>(error: &ValidationError<'_>, root: &'a Value) -> &'a Value {
     let parent = error.schema_path().as_str().rsplit_once('/').map_or("", |(parent, _)| parent);
     root.pointer(parent).unwrap_or(&Value::Null)
-}
-
-fn referent<'a>(schema: &'a Value, root: &'a Value) -> &'a Value {
-    let pointer = schema["$ref"].as_str().and_then(|reference| reference.strip_prefix('#'));
-    pointer.and_then(|pointer| root.pointer(pointer)).unwrap_or(schema)
 }
 
 /// Where the value is, as in `rules[0].name`.

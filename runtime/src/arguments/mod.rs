@@ -4,9 +4,11 @@
 //! can be converted and, for the rest, what to tell the model.
 
 mod convert;
+mod effort;
 mod explain;
 mod unions;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fmt};
@@ -21,6 +23,9 @@ use crate::text::{clip, joined};
 
 /// The most bytes of faults in one message.
 const LONGEST_MESSAGE: usize = 6_000;
+
+/// Each round of conversions unwraps one layer of strings.
+const ROUNDS: usize = 8;
 
 /// A tool's definition, ready to check calls against.
 pub struct Checker {
@@ -45,15 +50,34 @@ impl Checker {
             Faults::single(name, &format!("The tool's own schema is faulty: {error}"))
         })?;
         let mut faults = self.fill_defaults(&mut arguments, variables);
-        if !validator.is_valid(&arguments) {
-            convert::repair(validator, &mut arguments);
-            let errors: Vec<_> = validator.iter_errors(&arguments).collect();
-            faults.extend(explain::faults(&errors, &self.definition.enforced_schema()));
-        }
+        faults.extend(self.convert(validator, &mut arguments));
         if *effect != Effect::Read {
             faults.extend(marked(&arguments));
         }
         if faults.is_empty() { Ok(arguments) } else { Err(Faults { tool: name.clone(), faults }) }
+    }
+
+    /// Converts what can be converted, and returns the faults that remain.
+    fn convert(&self, validator: &Validator, arguments: &mut Value) -> Vec<Fault> {
+        let schema = LazyCell::new(|| self.definition.enforced_schema());
+        let mut round = 0;
+        while !validator.is_valid(arguments) {
+            if !effort::is_affordable(&schema, arguments) {
+                let message = "They break the schema, but are too large or too deeply nested to \
+                               say where. Try a smaller part of them.";
+                return vec![Fault { argument: None, message: message.to_owned() }];
+            }
+            let errors: Vec<_> = validator.iter_errors(arguments).collect();
+            let repairs = convert::repairs(&errors);
+            if repairs.is_empty() || round == ROUNDS {
+                return explain::faults(&errors, &schema);
+            }
+            for repair in repairs {
+                convert::apply(repair, arguments);
+            }
+            round += 1;
+        }
+        Vec::new()
     }
 
     fn schema_of(&self, argument: &str) -> Option<&Value> {

@@ -72,7 +72,8 @@ impl Client {
     /// Runs an operation, and reads its reply into a type of your choice.
     ///
     /// An envelope is taken off first. No content reads as `null`, and text that isn't JSON as a
-    /// string. Use [`serde::de::IgnoredAny`] to discard any reply.
+    /// string. [`serde::de::IgnoredAny`] discards any reply, and files need
+    /// [`download`](Self::download).
     pub async fn call<T: DeserializeOwned>(
         &self,
         arguments: &impl Operation,
@@ -91,16 +92,15 @@ impl Client {
             Content::Text(text) => {
                 serde_json::from_str(&text).or_else(|_| serde_json::from_value(text.into()))
             }
-            Content::Empty | Content::Image(..) | Content::Binary(..) => {
-                serde_json::from_str("null")
-            }
+            Content::Empty => serde_json::from_str("null"),
+            binary => serde_json::from_value(binary.words(usize::MAX).into()),
         };
         let body = body.map_err(|source| CallError::Reply { tool: A::TOOL.name, source })?;
         let (parts, _) = response.into_parts();
         Ok(Reply { status: parts.status, headers: parts.headers, body })
     }
 
-    /// Runs an operation whose reply is a file, and returns it as it came.
+    /// Runs an operation whose reply is a file, and returns it as it came, unredacted.
     pub async fn download<A: Operation>(&self, arguments: &A) -> Result<Reply<Bytes>, CallError> {
         let (response, _) = self.exchange(&A::TOOL, arguments.to_json()).await?;
         let (parts, body) = response.into_parts();

@@ -105,18 +105,22 @@ impl Content {
         match self {
             _ if paths.is_empty() => self,
             Self::Json(json) => Self::Json(redact::redact(&json, paths)),
-            Self::Text(text) if redact::may_hold(&text, paths) => match json::compact(&text) {
-                Some(json) => Self::Json(redact::redact(&json, paths)),
-                None => Self::Text(format!(
+            Self::Text(text) => match json::compact(&text) {
+                Some(json) => match redact::redact(&json, paths) {
+                    redacted if redacted == json => Self::Text(text),
+                    redacted => Self::Json(redacted),
+                },
+                None if redact::may_hold(&text, paths) => Self::Text(format!(
                     "{MARK}redacted: the reply names a secret field, but is not valid JSON]"
                 )),
+                None => Self::Text(text),
             },
             _ => self,
         }
     }
 
     /// The content, or a description of it, in at most `bytes`.
-    pub(super) fn words(&self, bytes: usize) -> String {
+    pub fn words(&self, bytes: usize) -> String {
         let binary = |media_type: &str, size| {
             let media_type = if media_type.is_empty() { "unknown type" } else { media_type };
             format!("Binary content ({}, {size} bytes), which is not shown.", clip(media_type, 100))

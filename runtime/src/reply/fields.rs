@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::{fit, json};
 use crate::client::CallError;
-use crate::text::{clip, joined};
+use crate::text::{after_step, clip, joined};
 
 const MOST_PATHS: usize = 200;
 
@@ -137,10 +137,9 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// The rest of `path`, if it opens with the whole of `key`.
+/// The rest of `path`, if it leads through `key`.
 fn after<'a>(key: &str, path: &'a str) -> Option<&'a str> {
-    let rest = path.strip_prefix(key).or_else(|| path.strip_prefix('*'))?;
-    rest.strip_prefix('.').or((rest.is_empty() || rest.starts_with('[')).then_some(rest))
+    after_step(path, key).or_else(|| after_step(path, "*"))
 }
 
 /// `[start:end]`, where a negative bound counts from the end.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{MARK, json};
+use crate::text::after_step;
 
 /// Replaces each value at one of `paths`. A step `*` is any key, and `**` any number of steps.
 pub fn redact(json: &str, paths: &[String]) -> String {
@@ -36,10 +37,10 @@ fn beyond<'a>(key: &str, paths: &[&'a str]) -> Vec<&'a str> {
     let mut rests = Vec::new();
     for &path in paths {
         let step = path.strip_prefix("**.").inspect(|_| rests.push(path)).unwrap_or(path);
-        let ends_there = |rest: &'a str| rest.strip_prefix('.').or(rest.is_empty().then_some(""));
-        let names = [key, "*", "**"].into_iter();
-        rests.extend(names.filter_map(|name| ends_there(step.strip_prefix(name)?)));
+        rests.extend([key, "*", "**"].into_iter().filter_map(|name| after_step(step, name)));
     }
+    // `items[].key` is another way to write `items.key`.
+    rests.iter_mut().for_each(|rest| *rest = rest.trim_start_matches(['[', ']', '.']));
     rests.sort_unstable();
     rests.dedup();
     rests

@@ -2,6 +2,9 @@
 //!
 //! A part that is folded away says which name, such as `create_pod.spec`, opens it.
 
+use std::collections::{HashSet, VecDeque};
+use std::ptr;
+
 use serde_json::{Map, Value, json};
 
 use super::BuiltIn;
@@ -10,7 +13,7 @@ use crate::catalogue::{attach_shared_schemas, each_subschema_mut};
 use crate::client::CallError;
 use crate::reply;
 use crate::server::{Entry, Registry};
-use crate::text::{clip, first_sentence, joined};
+use crate::text::{after_step, clip, first_sentence, joined};
 use crate::upstream::Caller;
 
 const MOST_NAMES: usize = 20;
@@ -18,7 +21,6 @@ const MOST_NAMES: usize = 20;
 const LARGEST_FOLDED: usize = 20_000;
 const LARGEST_IN_AN_ERROR: usize = 4_000;
 const DEEPEST: usize = 12;
-const UNIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 
 type Schema = Map<String, Value>;
 
@@ -81,7 +83,7 @@ fn describe_one(
         ),
         _ => format!(r#"{{"name":{},"schema":"#, json!(name)),
     };
-    let part = match parts_at(root, path, root, 0).as_slice() {
+    let part = match parts_at(root, path).as_slice() {
         [] => {
             return Err(CallError::Arguments(format!(
                 "`{tool}` has no part `{}`.",
@@ -96,28 +98,26 @@ fn describe_one(
 }
 
 /// The schemas at a dotted path, whose steps are properties and the titles of a union's branches.
-fn parts_at<'a>(schema: &'a Schema, path: &str, root: &'a Schema, depth: usize) -> Vec<&'a Schema> {
-    if path.is_empty() || depth > 8 * DEEPEST {
-        return Vec::from_iter(path.is_empty().then_some(schema));
-    }
-    let beyond = |step: &str| {
-        let rest = path.strip_prefix(step)?;
-        rest.strip_prefix('.').or(rest.is_empty().then_some(""))
-    };
-    let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
-    let named =
-        properties.filter_map(|(name, property)| Some((property.as_object()?, beyond(name)?)));
-    let branches = UNIONS.iter().filter_map(|keyword| schema.get(*keyword)?.as_array()).flatten();
-    let inner = ["items", "additionalProperties"].into_iter().filter_map(|it| schema.get(it));
-    let passed = branches.chain(inner).filter_map(Value::as_object).chain(referent(schema, root));
-    let passed = passed.map(|inner| (inner, title(inner).and_then(beyond).unwrap_or(path)));
-
+fn parts_at<'a>(root: &'a Schema, path: &str) -> Vec<&'a Schema> {
     let mut parts = Vec::new();
-    for part in named.chain(passed).flat_map(|(inner, rest)| parts_at(inner, rest, root, depth + 1))
-    {
-        if !parts.contains(&part) {
-            parts.push(part);
+    let mut seen = HashSet::new();
+    let mut queue = VecDeque::from([(root, path)]);
+    while let Some((schema, path)) = queue.pop_front() {
+        if path.is_empty() && !parts.contains(&schema) {
+            parts.push(schema);
         }
+        // References may go round in a circle without using up a step.
+        if path.is_empty() || !seen.insert((ptr::from_ref(schema), path.len())) {
+            continue;
+        }
+        let beyond = |step: &str| after_step(path, step);
+        let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+        queue.extend(properties.filter_map(|(name, it)| Some((it.as_object()?, beyond(name)?))));
+
+        let inner = ["items", "additionalProperties"].into_iter().filter_map(|it| schema.get(it));
+        let inner = branches(schema).chain(inner).filter_map(Value::as_object);
+        let inner = inner.chain(referent(schema, root));
+        queue.extend(inner.map(|inner| (inner, title(inner).and_then(beyond).unwrap_or(path))));
     }
     parts
 }
@@ -204,8 +204,11 @@ fn fold_away(schema: &mut Schema, path: &str) {
 
 /// More than a value and null, and not just plain values.
 fn has_large_union(schema: &Schema) -> bool {
-    let branches = UNIONS.iter().filter_map(|keyword| schema.get(*keyword)?.as_array()).flatten();
-    branches.filter(|it| it.get("properties").or(it.get("$ref")).is_some()).count() > 1
+    branches(schema).filter(|it| it.get("properties").or(it.get("$ref")).is_some()).count() > 1
+}
+
+fn branches(schema: &Schema) -> impl Iterator<Item = &Value> {
+    ["allOf", "anyOf", "oneOf"].iter().filter_map(|it| schema.get(*it)?.as_array()).flatten()
 }
 
 fn title(schema: &Schema) -> Option<&str> {

@@ -37,7 +37,10 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         reject_cursor(request.as_ref())?;
         // All callers get one list, but a shared cache must not hand it out past a door.
-        let scope = caller(&context).id().map_or(CacheScope::Public, |_| CacheScope::Private);
+        let http = context.extensions.get::<http::request::Parts>();
+        let has = |name| http.is_some_and(|request| request.headers.contains_key(name));
+        let is_behind_door = ["authorization", "x-api-key", "cookie"].into_iter().any(has);
+        let scope = if is_behind_door { CacheScope::Private } else { CacheScope::Public };
         let list = ListToolsResult::with_all_items(self.listing().to_vec());
         Ok(list.with_ttl_ms(LIST_LIFETIME_MS).with_cache_scope(scope))
     }

@@ -1,0 +1,189 @@
+//! What is converted, what is refused, and in which words.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn schema() -> Value {
+    let shape = |title: &str, tag: &str, field: &str| {
+        json!({"title": title, "type": "object", "required": ["kind", field], "properties": {
+            "kind": {"const": tag}, field: {"type": "integer"}, "label": {"type": "string"},
+        }})
+    };
+    let contact = |title: &str, field: &str| {
+        json!({"title": title, "type": "object", "required": [field], "additionalProperties": false,
+               "properties": {field: {"type": "string"}, "urgent": {"type": "boolean"}}})
+    };
+    json!({
+        "type": "object",
+        "additionalProperties": false,
+        "dependentRequired": {"street": ["city"]},
+        "properties": {
+            "name": {"type": "string", "minLength": 2, "pattern": "^[a-z{]"},
+            "count": {"type": "integer", "minimum": 1, "maximum": 9007199254740999_u64},
+            "ratio": {"type": "number", "exclusiveMaximum": 1e30},
+            "dryRun": {"type": "boolean"},
+            "note": {"type": ["string", "null"]},
+            "limit": {"anyOf": [{"type": "integer"}, {"type": "null"}]},
+            "size": {"anyOf": [{"enum": ["auto"]}, {"type": "integer"}]},
+            "id": {"anyOf": [{"type": "integer"}, {"type": "string"}]},
+            "grade": {"enum": [1, 2]},
+            "colour": {"type": "string", "enum": ["red", "green", "blue", "cyan", "black", "white"]},
+            "labels": {"type": "object", "additionalProperties": {"type": "string"}},
+            "nothing": {"type": "object", "additionalProperties": false},
+            "anything": {},
+            "street": {"type": "string"},
+            "city": {"type": "string"},
+            "shapes": {"type": "array", "items": {"oneOf": [
+                shape("Circle", "circle", "radius"), shape("Square", "square", "side"),
+            ]}},
+            "contact": {"anyOf": [contact("Email", "address"), contact("Phone", "number")]},
+            "tree": {"$ref": "#/$defs/Tree"},
+        },
+    })
+}
+
+async fn check(definition: Value, arguments: Value) -> Result<Value, String> {
+    let tree = json!({"type": "object", "required": ["size"], "additionalProperties": false, "properties": {
+        "size": {"type": "integer"},
+        "left": {"$ref": "#/$defs/Tree"},
+    }});
+    let api = api_of([overlaid(definition, json!({"name": "draw"}))], &[("Tree", tree)]);
+    let stand_in = StandIn::new();
+    let server = stand_in.behind(api).variable("TEAM", "7").build().unwrap();
+    let said = call(&server, "draw", arguments).await;
+    stand_in.last_body().ok_or_else(|| {
+        said.error()
+            .strip_prefix("Wrong arguments for `draw`; nothing was sent.\n- ")
+            .unwrap()
+            .into()
+    })
+}
+
+async fn sent(arguments: Value) -> Result<Value, String> {
+    check(json!({"inputSchema": schema()}), arguments).await
+}
+
+#[tokio::test]
+async fn what_plainly_stands_for_a_value_is_converted() {
+    let circle = json!({"kind": "circle", "radius": 2});
+    for (given, meant) in [
+        (json!({"count": "9007199254740993"}), json!({"count": 9007199254740993_u64})),
+        (json!({"ratio": "0.5", "dryRun": "false"}), json!({"ratio": 0.5, "dryRun": false})),
+        (json!({"grade": "2", "size": "5"}), json!({"grade": 2, "size": 5})),
+        (json!({"name": null, "note": null, "size": null}), json!({"note": null})),
+        (json!({"count": "null", "limit": "null"}), json!({"limit": null})),
+        (json!({"street": null}), json!({})),
+        (json!({"shapes": [circle.to_string()]}), json!({"shapes": [circle]})),
+        (json!({"shapes": json!([circle.to_string()]).to_string()}), json!({"shapes": [circle]})),
+        (
+            json!({"shapes": [{"kind": "circle", "radius": "2", "label": null}]}),
+            json!({"shapes": [circle]}),
+        ),
+        (
+            json!({"contact": r#"{"number": "5", "urgent": "true"}"#}),
+            json!({"contact": {"number": "5", "urgent": true}}),
+        ),
+        (
+            json!({"tree": {"size": 1, "left": {"size": "2", "left": null}}}),
+            json!({"tree": {"size": 1, "left": {"size": 2}}}),
+        ),
+    ] {
+        assert_eq!(sent(given).await, Ok(meant));
+    }
+}
+
+#[tokio::test]
+async fn a_valid_string_stays_one_beside_a_conversion() {
+    let valid = json!({"name": "{}", "note": "null", "id": "5", "anything": "[1]"});
+    let arguments = overlaid(valid.clone(), json!({"count": "3"}));
+    assert_eq!(sent(arguments).await, Ok(overlaid(valid, json!({"count": 3}))));
+}
+
+#[tokio::test]
+async fn a_refusal_says_where_and_what_would_do() {
+    let mut report = String::new();
+    for arguments in [
+        json!({"count": "1.5", "dryRun": "yes", "name": "X", "note": 5}),
+        json!({"count": 0, "ratio": "123456789012345678901234"}),
+        json!({"colour": "Red"}),
+        json!({"dry_run": true, "cuont": 1}),
+        json!({"zzz": 1}),
+        json!({"labels": {"a": null}, "shapes": [null]}),
+        json!({"nothing": {"a": 1}}),
+        json!({"street": "Elm"}),
+        json!({"size": "big", "limit": "many"}),
+        json!({"shapes": [{"kind": "square", "radius": 1}]}),
+        json!({"shapes": [{"kind": "oval", "side": 1}]}),
+        json!({"shapes": [{"side": 1}]}),
+        json!({"contact": {}}),
+        json!({"contact": {"number": 5}}),
+        json!({"tree": {"size": 1, "left": {"sise": 2}}}),
+        json!({"note": "Dear [toolmill:cut 9 more characters]"}),
+    ] {
+        report += &format!("{arguments}\n- {}\n\n", sent(arguments.clone()).await.unwrap_err());
+    }
+    insta::assert_snapshot!(report);
+}
+
+#[tokio::test]
+async fn a_rule_ties_a_branch_to_its_sibling() {
+    let rule = json!({
+        "if": {"required": ["colour"], "properties": {"colour": {"const": "red"}}},
+        "then": {"properties": {"contact": {"$ref": "#/properties/contact/anyOf/1"}}},
+    });
+    let definition = json!({"inputSchema": schema(), "rules": [rule]});
+    let refusal = check(definition, json!({"colour": "red", "contact": {"address": "a"}})).await;
+    assert_holds(&refusal.unwrap_err(), "`contact.number` is required: a string.");
+}
+
+#[tokio::test]
+async fn a_refusal_stays_short_whatever_was_sent() {
+    let arguments =
+        json!({"shapes": vec![1; 20_000], "dryRun": "é".repeat(100_000), "x".repeat(9_000): 1});
+    let refusal = sent(arguments).await.unwrap_err();
+    assert!(refusal.len() < 6_100, "{}", refusal.len());
+    assert_holds(&refusal, " more");
+}
+
+#[tokio::test]
+async fn a_variable_fills_in_what_is_left_out() {
+    let definition = |env: &str| {
+        json!({
+            "defaults": {"team": {"env": env, "required": true}, "teams": {"env": env}},
+            "inputSchema": {"type": "object", "properties": {
+                "team": {"type": "integer"},
+                "teams": {"type": "array", "items": {"type": "string"}},
+            }},
+        })
+    };
+    let filled = check(definition("TEAM"), json!({"team": null})).await;
+    assert_eq!(filled, Ok(json!({"team": 7, "teams": ["7"]})));
+    let given = json!({"team": 1, "teams": []});
+    assert_eq!(check(definition("TEAM"), given.clone()).await, Ok(given));
+
+    let unset = check(definition("TOOLMILL_UNSET"), json!({})).await;
+    assert_eq!(unset.unwrap_err(), "`team` is required, since TOOLMILL_UNSET is not set.");
+    let from_process = check(definition("CARGO_PKG_NAME"), json!({"team": 1})).await;
+    assert_eq!(from_process.unwrap()["teams"], json!([env!("CARGO_PKG_NAME")]));
+}
+
+#[tokio::test]
+async fn a_fault_deep_in_a_recursive_union_is_refused_without_trying_every_path() {
+    let branch = |tag| {
+        let children = json!({"type": "array", "items": {"$ref": "#/$defs/Block"}});
+        json!({"type": "object", "properties": {"kind": {"const": tag}, "children": children}})
+    };
+    let block = json!({"oneOf": Value::from_iter((0..6).map(branch))});
+    let schema = json!({"type": "object", "properties": {"block": {"$ref": "#/$defs/Block"}}});
+    let api = api_of([json!({"name": "write", "inputSchema": schema})], &[("Block", block)]);
+    let server = StandIn::new().behind(api).build().unwrap();
+    let nested = |depth, leaf| {
+        let nest = |inner, _| json!({"kind": 5, "children": [inner]});
+        json!({"block": (0..depth).fold(json!({"kind": leaf}), nest)})
+    };
+    let shallow = call(&server, "write", nested(2, 9)).await;
+    assert_holds(shallow.error(), "`block.children[0].children[0].kind` must be one of 0, 1,");
+    assert_holds(call(&server, "write", nested(40, 9)).await.error(), "too deeply nested");
+    assert!(!call(&server, "write", nested(40, 1)).await.is_error);
+}

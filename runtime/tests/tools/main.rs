@@ -1,0 +1,12 @@
+//! The MCP side of the runtime, against an API in the same process.
+
+mod arguments;
+mod budget;
+mod client;
+mod confirmation;
+mod hand_written;
+mod protocol;
+mod replies;
+mod search;
+mod settings;
+mod support;
