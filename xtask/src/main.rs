@@ -1,6 +1,7 @@
 //! This repository's own tasks, and the generator's commands on its own spec.
 
 mod ci;
+mod survey;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -15,6 +16,7 @@ enum Task {
     #[command(flatten)]
     Toolmill(toolmill::cli::Command),
     Ci(ci::Ci),
+    Survey(survey::Survey),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -23,6 +25,7 @@ fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::Toolmill(command) => return Ok(command.run()),
         Task::Ci(task) => task.run(&shell)?,
+        Task::Survey(task) => task.run(&shell)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -164,11 +164,11 @@ pub fn beside_null(schema: &Value) -> Option<&Value> {
 
 /// A schema for what `schema` accepts, and null.
 pub fn or_null(schema: Value) -> Value {
-    let null = json!({"type": "null"});
+    let only_null = json!({"type": "null"});
     if accepts_anything(&schema) || beside_null(&schema).is_some() {
         return schema;
     }
-    let Value::Object(mut schema) = schema else { return null };
+    let Value::Object(mut schema) = schema else { return only_null };
     let composed: Vec<&str> =
         IN_PLACE.into_iter().chain(["$ref"]).filter(|key| schema.contains_key(*key)).collect();
     let types = schema.get("type").cloned().unwrap_or_default();
@@ -179,10 +179,10 @@ pub fn or_null(schema: Value) -> Value {
             }
             add_once(schema.get_mut("enum"), Value::Null);
         }
-        [union @ ("anyOf" | "oneOf")] if types.is_null() => add_once(schema.get_mut(union), null),
+        [union @ ("anyOf" | "oneOf")] if types.is_null() => add_once(schema.get_mut(union), only_null),
         _ => {
             let outer = ANNOTATIONS.iter().filter_map(|key| schema.remove_entry(*key)).collect();
-            return annotated(json!({"anyOf": [schema, null]}), &Value::Object(outer));
+            return annotated(json!({"anyOf": [schema, only_null]}), &Value::Object(outer));
         }
     }
     if !types.is_null() {
