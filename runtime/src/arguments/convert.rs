@@ -61,10 +61,12 @@ fn is_of(wanted: JsonType, value: &Value) -> bool {
 
 /// In an array or a map of free keys, null can't stand for a field that was left out.
 fn is_declared_field(error: &ValidationError<'_>) -> bool {
-    error.instance_path().as_str().rsplit_once('/').is_some_and(|(_, name)| {
-        error.evaluation_path().as_str().contains(&format!("/properties/{name}/"))
-            || error.evaluation_path().as_str().ends_with(&format!("/properties/{name}"))
-    })
+    const WAYS_IN: [&str; 5] =
+        ["properties", "additionalProperties", "patternProperties", "items", "prefixItems"];
+    let name = error.instance_path().as_str().rsplit('/').next().unwrap_or_default();
+    let keywords = format!("{}/", error.evaluation_path());
+    let after = keywords.rsplit_once(&format!("/properties/{name}/"));
+    after.is_some_and(|(_, after)| !after.split('/').any(|keyword| WAYS_IN.contains(&keyword)))
 }
 
 pub fn apply(repair: Repair, arguments: &mut Value) -> Option<()> {

@@ -109,7 +109,7 @@ async fn a_refusal_says_where_and_what_would_do() {
         json!({"colour": "Red"}),
         json!({"dry_run": true, "cuont": 1}),
         json!({"zzz": 1}),
-        json!({"labels": {"a": null}, "shapes": [null]}),
+        json!({"labels": {"labels": null}, "shapes": [null]}),
         json!({"nothing": {"a": 1}}),
         json!({"street": "Elm"}),
         json!({"size": "big", "limit": "many"}),
