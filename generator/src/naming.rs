@@ -23,6 +23,11 @@ pub fn words(text: &str) -> Vec<String> {
     snake(text).split_terminator('_').map(str::to_owned).collect()
 }
 
+/// Whether `word` is in `list`, which has a space between its words.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
 /// A parameter's name with each run of characters that clients reject made one `_`.
 pub fn argument(name: &str) -> String {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-');
@@ -38,13 +43,14 @@ pub fn is_plain(name: &str) -> bool {
 /// `text` with a word for each symbol, so that `+1` and `-1` stay apart without their signs.
 pub fn spell_symbols(text: &str) -> String {
     const SYMBOLS: &str = "+plus <lt >gt =eq !not *star @at $dollar #hash %percent &and |or ~tilde \
-                           ^caret ?maybe /slash \\backslash :colon ;semicolon ,comma [list";
+                           ^caret ?maybe /slash \\backslash :colon ;semicolon ,comma";
     let mut spelt = String::new();
     for (index, character) in text.char_indices() {
         let word = match character {
             '-' if index == 0 => Some("minus"),
             '_' if index == 0 => Some("underscore"),
             '.' if index == 0 => Some("dot"),
+            '[' if text[index..].starts_with("[]") => Some("list"),
             _ => SYMBOLS.split(' ').find_map(|entry| entry.strip_prefix(character)),
         };
         match word {

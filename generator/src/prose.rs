@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use crate::naming;
+
 const BLOCK_TAGS: &str = "p br div li ul ol tr table h1 h2 h3 h4 h5 h6 hr pre blockquote dl dt dd \
                           details summary note important para fullname section";
 const INLINE_TAGS: &str = "a b i u s em strong code tt kbd span font sup sub small img td th thead \
@@ -73,7 +75,7 @@ fn without_tags(html: &str) -> String {
         out.push_str(before);
         let name =
             opened.trim_start_matches('/').split([' ', '>', '/', '\n']).next().unwrap_or_default();
-        let is_among = |tags: &str| tags.split(' ').any(|tag| tag.eq_ignore_ascii_case(name));
+        let is_among = |tags: &str| naming::is_among(tags, &name.to_lowercase());
         let (end, replacement) = match () {
             _ if opened.starts_with("!--") => ("-->", ""),
             _ if is_among(BLOCK_TAGS) => (">", "\n"),

@@ -85,7 +85,7 @@ fn shortened(words: &[String], suffix: &[String], room: usize, may_drop: bool) -
     };
     let is_long = |words: &[&str]| joined(words).len() > room;
     if is_long(&words) {
-        words.retain(|word| !FILLER.split(' ').any(|filler| filler == *word));
+        words.retain(|word| !naming::is_among(FILLER, word));
     }
     if is_long(&words) {
         for word in &mut words {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span};
 
-use crate::naming::{self, Spelling};
+use crate::naming::{self, Spelling, is_among};
 
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final \
     fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true \
@@ -116,10 +116,6 @@ fn words(text: &str) -> Vec<String> {
 
 fn idents(names: Vec<String>) -> Vec<Ident> {
     names.iter().map(|name| ident(name)).collect()
-}
-
-fn is_among(list: &str, name: &str) -> bool {
-    list.split(' ').any(|word| word == name)
 }
 
 fn starts_with_digit(name: &str) -> bool {

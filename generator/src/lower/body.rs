@@ -82,7 +82,11 @@ impl<'s> Context<'_, 's> {
         holder: &Node,
         offers: Vec<(String, Shape)>,
     ) -> Result<Option<(usize, Format)>, Refusal> {
-        let list = || offers.iter().map(|(it, _)| format!("`{it}`")).collect::<Vec<_>>().join(", ");
+        let list = || {
+            let named: Vec<String> =
+                offers.iter().take(5).map(|(it, _)| format!("`{it}`")).collect();
+            named.join(", ") + if offers.len() > named.len() { " and others" } else { "" }
+        };
         let is_chosen = |media_type: &str| {
             self.chosen.is_none_or(|it| media::essence(it) == media::essence(media_type))
         };

@@ -3,93 +3,76 @@
 use toolmill_runtime::catalogue::{Annotations, Effect};
 
 use super::operations::{Operation, segments};
-use crate::{config, naming};
+use crate::config;
+use crate::naming::{self, is_among};
 
-const READS: &str = "get list read retrieve fetch find search show view describe check query lookup count \
-                     download return watch browse display obtain validate preview inspect info status";
-const WRITES: &str = "create add update edit modify set publish unpublish send submit upload invite enable disable \
-                      start stop restart trigger execute exec run assign unassign approve rename move open close \
-                      push insert subscribe unsubscribe activate deactivate archive unarchive restore save register \
-                      join leave connect attach reboot suspend resume lock unlock exchange";
-const DESTROYS: &str = "delete remove revoke uninstall refund destroy purge erase wipe terminate cancel drop truncate \
-                        kill prune flush clear reset unregister deregister unlink discard ban kick logout overwrite";
+const READS: &str = "get list read retrieve fetch find search show view describe check query lookup \
+    count download return watch browse display obtain validate preview inspect info status";
+const WRITES: &str = "create add update edit modify set publish unpublish send submit upload invite \
+    enable disable start stop restart trigger execute exec run assign unassign approve rename move \
+    open close push insert subscribe unsubscribe activate deactivate archive unarchive restore save \
+    register join leave connect attach reboot suspend resume lock unlock exchange";
+const DESTROYS: &str = "delete remove revoke uninstall refund destroy purge erase wipe terminate \
+    cancel drop truncate kill prune flush clear reset unregister deregister unlink discard ban kick \
+    logout overwrite";
+/// Verbs that as often name a thing, as in `refund_list`. They give way to any other verb.
+const ALSO_NOUNS: &str = "list search view check query lookup count download return watch display \
+    preview info status upload invite start stop trigger exec run open push archive restore register \
+    leave connect lock exchange refund drop reset ban";
 
 pub fn effect(operation: &Operation) -> Effect {
     let method = operation.id.method.as_str();
-    let by_method = match method {
-        "GET" | "HEAD" | "OPTIONS" | "QUERY" => Effect::Read,
-        "DELETE" | "PUT" => return Effect::Destroy,
-        _ => Effect::Write,
-    };
     let mut name = naming::words(operation.operation_id.as_deref().unwrap_or_default());
     let summary = naming::words(&operation.node.text("summary").unwrap_or_default());
     let by_summary =
-        summary.first().and_then(|word| verb(word).or_else(|| verb(word.strip_suffix('s')?)));
-    let last_segment =
-        segments(&operation.id.path).next_back().and_then(|it| it.rsplit(['.', ':']).next());
-    let action = naming::words(last_segment.filter(|it| !it.contains('{')).unwrap_or_default());
-    let by_path = action.first().and_then(|word| verb(word));
-
-    let verbs = match by_method {
-        // Words such as "refund" and "run" are nouns too, so a GET that says it reads is believed.
-        Effect::Read if by_summary == Some(Effect::Read) => [None; 3],
-        Effect::Read if name.is_empty() => [
-            by_path.filter(|_| action.len() == 1 || action_is_call(&operation.id.path)),
-            None,
-            None,
-        ],
-        Effect::Read => {
-            let says_no_more_than_its_method =
-                name[0] == "get" && action.len() == 1 && name.last() == action.last();
-            let by_path =
-                by_path.filter(|it| says_no_more_than_its_method && by_summary == Some(*it));
-            [verb_of_name(&name), by_path, None]
+        summary.first().and_then(|it| verb(it).or_else(|| verb(it.strip_suffix('s')?)));
+    let by_path = action(&operation.id.path).and_then(|word| verb(&word));
+    let (least, verbs) = match method {
+        "DELETE" | "PUT" => return Effect::Destroy,
+        // Many verbs are nouns too, so a GET whose summary says that it reads is believed.
+        "GET" | "HEAD" | "OPTIONS" | "QUERY" if by_summary == Some(Effect::Read) => {
+            return Effect::Read;
+        }
+        "GET" | "HEAD" | "OPTIONS" | "QUERY" => {
+            // A name such as `get_users_delete` may only repeat the method, so two others outvote it.
+            let is_believed = name.is_empty() || by_summary == by_path;
+            (Effect::Read, [verb_of_name(&name), by_path.filter(|_| is_believed), None])
         }
         _ => {
             name.retain(|word| !word.eq_ignore_ascii_case(method));
-            [verb_of_name(&name), by_summary, by_path.filter(|_| action.len() == 1)]
+            (Effect::Write, [verb_of_name(&name), by_path, by_summary])
         }
     };
-    verbs.into_iter().flatten().fold(by_method, Effect::max)
+    verbs.into_iter().flatten().fold(least, Effect::max)
 }
 
-/// Whether the last segment names a call, as in `/users.setActive` or `/jobs/{id}:cancel`.
-fn action_is_call(path: &str) -> bool {
-    segments(path)
-        .next_back()
-        .is_some_and(|it| it.contains(['.', ':']) || it.contains(char::is_uppercase))
+/// The word that a path ends in, as `/keys/revoke`, `/keys:revoke` and `/keys.revokeAll` all do.
+fn action(path: &str) -> Option<String> {
+    let segment = segments(path).next_back()?.rsplit(['.', ':']).next()?;
+    let is_one_call = !segment.contains(['{', '-', '_']);
+    naming::words(segment).into_iter().next().filter(|_| is_one_call)
 }
 
-/// A name's verb opens it (`delete_list`), or closes it (`list_delete`), or follows its scope.
+/// The first verb of a name, wherever its scope puts it. Of those that may be nouns, one that
+/// reads or that closes the name is the likelier.
 fn verb_of_name(words: &[String]) -> Option<Effect> {
-    let (first, last) = (verb(words.first()?), verb(words.last()?));
-    match (first, last) {
-        // `run_get`, `refund_list` and `archive_status` read. `delete_list` can't.
-        (Some(_), Some(Effect::Read))
-            if !matches!(
-                words[0].as_str(),
-                "delete" | "remove" | "revoke" | "set" | "update" | "create"
-            ) =>
-        {
-            last
-        }
-        _ => first
-            .or_else(|| {
-                words
-                    .iter()
-                    .find_map(|word| verb(word).filter(|it| *it == Effect::Read && word == "get"))
-            })
-            .or(last)
-            .or_else(|| words.iter().find_map(|word| verb(word))),
+    let verbs = || words.iter().filter_map(|word| Some((verb(word)?, is_among(ALSO_NOUNS, word))));
+    let (first, last) = (verbs().next()?, verbs().next_back()?);
+    let opens = words.first().and_then(|word| verb(word)).filter(|effect| *effect == Effect::Read);
+    let certain = verbs().find(|(_, may_be_noun)| !may_be_noun).map(|(effect, _)| effect);
+    let closes = words.last().and_then(|word| verb(word));
+    let reads = [first.0, last.0].into_iter().find(|effect| *effect == Effect::Read);
+    match opens {
+        // `list_delete` deletes a list, but `list_delete_markers` lists.
+        Some(_) if first.1 && !last.1 && words.len() == 2 => closes,
+        Some(_) => opens,
+        None => certain.or(reads).or(closes).or(Some(first.0)),
     }
 }
 
 fn verb(word: &str) -> Option<Effect> {
     let lists = [(READS, Effect::Read), (WRITES, Effect::Write), (DESTROYS, Effect::Destroy)];
-    lists
-        .into_iter()
-        .find(|(verbs, _)| verbs.split(' ').any(|verb| verb == word))
-        .map(|(_, effect)| effect)
+    lists.into_iter().find(|(verbs, _)| is_among(verbs, word)).map(|(_, effect)| effect)
 }
 
 /// The hints claim no more than is known: that a write destroys nothing, only the config can say.

@@ -7,9 +7,9 @@ use super::operations::Operation;
 use super::{media, skeleton, template};
 use crate::load::{Dialect, Node};
 use crate::model::{Escape, Format, Layout, Location, Slot, Style};
-use crate::prose;
 use crate::refusal::{Code, Place, Refusal};
 use crate::schema::Reader;
+use crate::{naming, prose};
 
 /// Something that a request can carry: a parameter, a body, or a field of one.
 pub struct Input {
@@ -179,6 +179,5 @@ pub fn described(mut schema: Value, holder: &Node, brief: bool) -> Value {
 pub fn is_reserved_header(slot: &Slot) -> bool {
     const RESERVED: &str = "accept accept-encoding authorization connection content-length content-type expect \
                             host keep-alive proxy-authorization te trailer transfer-encoding upgrade";
-    slot.location == Location::Header
-        && RESERVED.split(' ').any(|it| it.eq_ignore_ascii_case(&slot.name))
+    slot.location == Location::Header && naming::is_among(RESERVED, &slot.name.to_lowercase())
 }

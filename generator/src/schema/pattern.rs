@@ -103,6 +103,12 @@ impl Respeller<'_> {
                 let letter = if character == 'x' { 'u' } else { character };
                 self.out.push_str(&format!("\\{letter}{}}}", name.replace("{Is", "{")));
             }
+            '0' => {
+                let digits =
+                    std::iter::from_fn(|| self.rest.next_if(|it| it.is_digit(8))?.to_digit(8));
+                let code = digits.take(2).fold(0, |code, digit| 8 * code + digit);
+                self.out.push_str(&format!(r"\x{code:02X}"));
+            }
             'A' if !in_class => self.out.push('^'),
             'z' | 'Z' if !in_class => self.out.push('$'),
             '-' if in_class => self.out.push_str(r"\-"),

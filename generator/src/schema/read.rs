@@ -299,7 +299,7 @@ fn name_of(node: &Node) -> String {
     const STRUCTURE: &str = "paths components schemas definitions properties schema content requestBody \
                              responses parameters allOf anyOf oneOf";
     let says_something = |key: &&str| {
-        !STRUCTURE.split(' ').any(|word| word == *key)
+        !crate::naming::is_among(STRUCTURE, key)
             && key.parse::<usize>().is_err()
             && !key.starts_with("application/")
     };

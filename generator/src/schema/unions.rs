@@ -179,7 +179,9 @@ pub fn or_null(schema: Value) -> Value {
             }
             add_once(schema.get_mut("enum"), Value::Null);
         }
-        [union @ ("anyOf" | "oneOf")] if types.is_null() => add_once(schema.get_mut(union), only_null),
+        [union @ ("anyOf" | "oneOf")] if types.is_null() => {
+            add_once(schema.get_mut(union), only_null)
+        }
         _ => {
             let outer = ANNOTATIONS.iter().filter_map(|key| schema.remove_entry(*key)).collect();
             return annotated(json!({"anyOf": [schema, only_null]}), &Value::Object(outer));

@@ -1,0 +1,3 @@
+{"openapi": "3.1.0",
+ "paths": {"/things": {"get": {"summary": "One",
+                               "summary": "Another"}}}}

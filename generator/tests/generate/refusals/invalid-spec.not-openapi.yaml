@@ -1,0 +1,2 @@
+name: a chart
+version: 1.0.0

@@ -1,0 +1,2 @@
+{"openapi": "3.1.0",
+ "paths": {"/things": {"get": {},}}}

@@ -1,0 +1,6 @@
+paths:
+  /things/{thingId}:
+    get:
+      operationId: getThing
+      parameters:
+        - {name: id, in: path, required: true}

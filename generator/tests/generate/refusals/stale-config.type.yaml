@@ -1,0 +1,3 @@
+paths: {}
+--- config
+expose = "everything"

@@ -1,0 +1,167 @@
+//! From an operation to a tool: its name, its effect, its body and its credentials.
+
+use serde_json::{Value, json};
+
+use crate::{Case, THINGS, yaml};
+
+/// The definition of the one operation of a spec that has `rest` besides.
+fn tool(method: &str, path: &str, operation: &str, rest: &str) -> (Value, Case) {
+    let mut operation = yaml(operation);
+    operation["tags"] = json!(["things"]);
+    let mut spec = yaml(rest);
+    spec["openapi"] = "3.1.0".into();
+    spec["paths"] = json!({path: {method: operation}});
+    let case = Case::new(&spec.to_string(), &format!("name = 'acme'\n{THINGS}"));
+    (case.tool(&case.tool_names()[0]), case)
+}
+
+#[test]
+fn a_verb_that_changes_things_outranks_the_method() {
+    let cases = [
+        ("get", "/refunds", "{operationId: GetRefunds}", "read"),
+        ("get", "/refund", "{operationId: refund_list}", "read"),
+        ("get", "/runs", "{operationId: workflow_run, summary: Returns a run}", "read"),
+        ("get", "/archive", "{operationId: repos/download-archive}", "read"),
+        ("get", "/views.publish", "{operationId: views_publish}", "write"),
+        ("get", "/apps.uninstall", "{operationId: apps_uninstall}", "destroy"),
+        ("get", "/lists", "{operationId: deleteList}", "destroy"),
+        ("get", "/users/logout", "{}", "destroy"),
+        ("post", "/search", "{operationId: search}", "write"),
+        ("post", "/refunds", "{operationId: createRefund}", "write"),
+        ("post", "/charges/refund", "{operationId: PostChargesRefund}", "destroy"),
+        ("post", "/keys:revoke", "{}", "destroy"),
+        ("post", "/keys", "{summary: Deletes a key}", "destroy"),
+        ("put", "/keys", "{operationId: getKey}", "destroy"),
+    ];
+    for (method, path, operation, effect) in cases {
+        assert_eq!(
+            tool(method, path, operation, "{}").0["effect"],
+            effect,
+            "{method} {path} {operation}"
+        );
+    }
+}
+
+#[test]
+fn annotations_claim_no_more_than_is_known() {
+    let annotations = |method| tool(method, "/things", "{}", "{}").0["annotations"].take();
+    assert_eq!(annotations("get"), json!({"readOnlyHint": true}));
+    assert_eq!(annotations("post"), json!({"readOnlyHint": false}));
+    assert_eq!(
+        annotations("delete"),
+        json!({"readOnlyHint": false, "destructiveHint": true, "idempotentHint": true})
+    );
+}
+
+#[test]
+fn an_operation_without_words_is_named_and_described_by_its_route() {
+    let (tool, _) =
+        tool("get", "/api/v2/things/{thingId}", "{parameters: [{name: thingId, in: path}]}", "{}");
+    assert_eq!(tool["name"], "get_things_by_thing_id");
+    assert_eq!(tool["description"], "Get things by thing id (GET /api/v2/things/{thingId}).");
+}
+
+#[test]
+fn a_body_is_flattened_only_where_that_changes_nothing() {
+    let cases = [
+        ("{allOf: [{properties: {a: {}}}, {properties: {b: {}}}]}", &["a", "b", "id"][..]),
+        ("{properties: {a: {}, b: {readOnly: true}}, required: [b]}", &["a", "id"]),
+        ("{type: object, additionalProperties: false}", &["id"]),
+        ("{type: object}", &["body", "id"]),
+        ("{type: array}", &["body", "id"]),
+        ("{properties: {a: {}}, additionalProperties: true}", &["body", "id"]),
+        ("{properties: {a: {}}, required: [b]}", &["body", "id"]),
+        (
+            "{properties: {a: {}, b: {}}, oneOf: [{required: [a]}, {required: [b]}]}",
+            &["body", "id"],
+        ),
+        ("{properties: {id: {}}}", &["body", "id"]),
+    ];
+    for (schema, arguments) in cases {
+        let operation = format!(
+            "{{parameters: [{{name: id, in: query}}], requestBody: {{content: {{application/json: {{schema: {schema}}}}}}}}}"
+        );
+        let (tool, _) = tool("post", "/things", &operation, "{}");
+        assert_eq!(
+            Vec::from_iter(tool["inputSchema"]["properties"].as_object().unwrap().keys()),
+            arguments,
+            "{schema}"
+        );
+    }
+}
+
+#[test]
+fn the_best_media_type_is_sent() {
+    let cases = [
+        (
+            &["application/xml", "application/x-www-form-urlencoded", "application/json"][..],
+            "application/json",
+        ),
+        (
+            &["application/json-patch+json", "application/merge-patch+json"],
+            "application/merge-patch+json",
+        ),
+        (&["multipart/form-data", "*/*"], "application/json"),
+        (
+            &["multipart/form-data", "application/x-www-form-urlencoded"],
+            "application/x-www-form-urlencoded",
+        ),
+    ];
+    for (offered, sent) in cases {
+        let content: Value = offered
+            .iter()
+            .map(|it| (*it, json!({"schema": {"properties": {"a": {"type": "string"}}}})))
+            .collect();
+        let (tool, _) = tool(
+            "post",
+            "/things",
+            &json!({"requestBody": {"content": content}}).to_string(),
+            "{}",
+        );
+        assert_eq!(tool["request"]["body"], sent);
+    }
+}
+
+#[test]
+fn credentials_are_no_arguments_and_the_safest_is_the_api_key() {
+    let rest = "
+security: [{inQuery: []}, {oauth: [read]}, {app: [], user: []}]
+components:
+  securitySchemes:
+    inQuery: {type: apiKey, in: query, name: key}
+    app: {type: apiKey, in: header, name: X-App}
+    user: {type: http, scheme: Basic}
+    oauth: {type: oauth2, flows: {clientCredentials: {tokenUrl: /token}}}
+";
+    let parameters = "{parameters: [{name: key, in: query}, {name: x-app, in: header}, {name: Accept, in: header}]}";
+    let (tool, case) = tool("get", "/things", parameters, rest);
+    assert_eq!(tool["inputSchema"]["properties"], json!({}));
+    assert_eq!(
+        tool["request"]["credentials"],
+        json!([["oauth"], ["oauth_client"], ["inQuery"], ["app", "user"]])
+    );
+    let expected = "
+app: {type: header, name: X-App, env: ACME_APP}
+inQuery: {type: query, name: key, env: ACME_IN_QUERY}
+oauth: {type: bearer, env: ACME_API_KEY}
+oauth_client: {type: oauth2, tokenUrl: /token, scopes: [read], clientIdEnv: ACME_CLIENT_ID, env: ACME_CLIENT_SECRET}
+user: {type: basic, env: ACME_USER}
+";
+    assert_eq!(case.json("catalogue.json")["credentials"], yaml(expected));
+    assert_eq!(
+        self::tool("get", "/things", "{security: []}", rest).0["request"]["credentials"],
+        Value::Null
+    );
+}
+
+#[test]
+fn an_operation_keeps_its_own_server() {
+    let server = |own: &str| {
+        let operation = format!("{{servers: [{{url: '{own}'}}]}}");
+        tool("get", "/things", &operation, "{servers: [{url: /v1}, {url: 'https://a.example'}]}").0
+            ["request"]["server"]
+            .take()
+    };
+    assert_eq!(server("https://uploads.example/"), "https://uploads.example");
+    assert_eq!(server("https://a.example"), Value::Null);
+}

@@ -1,0 +1,357 @@
+// Written by `toolmill codegen`. To change it, change the spec or toolmill.toml.
+
+//! The `request` toolset.
+
+use toolmill_runtime::prelude::*;
+
+use super::schemas;
+
+object! {
+    /// Append log (POST /log).
+    pub struct AppendLog {
+        pub body: Option<Vec<schemas::Point>>,
+    }
+}
+
+impl Operation for AppendLog {
+    const TOOL: Tool = Tool {
+        name: "append_log",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/append_log.json"),
+        ..Tool::of::<Self>()
+    };
+    fn request(&self) -> Request {
+        let body = Body::json_lines("application/jsonl").content(&self.body);
+        Request::new("POST", "/log").body(body)
+    }
+}
+
+object! {
+    /// Book (POST /bookings).
+    pub struct Book {
+        /// Where the telescope points.
+        pub centre: Option<schemas::Point>,
+        pub guests: Option<Vec<book::GuestsItem>>,
+        pub night: Option<String>,
+    }
+}
+
+impl Operation for Book {
+    const TOOL: Tool = Tool {
+        name: "book",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/book.json"),
+        ..Tool::of::<Self>()
+    };
+    fn request(&self) -> Request {
+        let body = Body::form("application/x-www-form-urlencoded")
+            .style("guests", Style::BRACKETS)
+            .field("centre", &self.centre)
+            .field("guests", &self.guests)
+            .field("night", &self.night);
+        Request::new("POST", "/bookings").body(body)
+    }
+}
+
+/// The types in [`Book`].
+pub mod book {
+    use toolmill_runtime::prelude::*;
+
+    object! {
+        pub struct GuestsItem {
+            pub name: Option<String>,
+            #[undeclared]
+            pub extra: Map<Value>,
+        }
+    }
+}
+
+object! {
+    /// Replace plate (PUT /plates/raw).
+    pub struct ReplacePlate {
+        #[required]
+        pub body: Binary,
+    }
+}
+
+impl Operation for ReplacePlate {
+    const TOOL: Tool = Tool {
+        name: "replace_plate",
+        effect: Effect::Destroy,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/replace_plate.json"),
+        ..Tool::of::<Self>()
+    };
+    fn request(&self) -> Request {
+        let body = Body::binary("image/gif, image/png").content(&self.body);
+        Request::new("PUT", "/plates/raw").body(body)
+    }
+}
+
+object! {
+    /// Ends */ a comment, and links \[nowhere\] to
+    ///
+    /// - An item that goes on lazily
+    ///
+    /// compile_error!("a description must never run");
+    ///
+    /// `POST /names`
+    pub struct RequestArgs {
+        #[name = "2mass"]
+        pub n2mass: Option<request_args::N2mass>,
+        #[name = "fooBar"]
+        pub foo_bar_camel: Option<i64>,
+        pub foo_bar: Option<String>,
+        #[name = "new"]
+        pub new_: Option<bool>,
+        #[name = "self"]
+        pub self_: Option<request_args::SelfField>,
+        #[name = "type"]
+        pub r#type: Option<schemas::OptionSchema>,
+    }
+}
+
+impl Operation for RequestArgs {
+    const TOOL: Tool = Tool {
+        name: "request",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/request.json"),
+        ..Tool::of::<Self>()
+    };
+    fn request(&self) -> Request {
+        let body = Body::json("application/json")
+            .required()
+            .field("2mass", &self.n2mass)
+            .field("fooBar", &self.foo_bar_camel)
+            .field("foo_bar", &self.foo_bar)
+            .field("new", &self.new_)
+            .field("self", &self.self_)
+            .field("type", &self.r#type);
+        Request::new("POST", "/names").body(body)
+    }
+}
+
+/// The types in [`RequestArgs`].
+pub mod request_args {
+    use toolmill_runtime::prelude::*;
+
+    object! {
+        pub struct N2mass {
+            #[name = "@id"]
+            pub at_id: Option<String>,
+            pub extra: Option<String>,
+            pub id: Option<i64>,
+            #[undeclared]
+            pub extra_: Map<Value>,
+        }
+    }
+
+    choice! {
+        pub enum SelfField {
+            Plus1 = "+1",
+            Minus1 = "-1",
+            Empty = "",
+            ABKebab = "a-b",
+            ABSnake = "a_b",
+            SelfValue = "Self",
+            N1_2 = "1.2",
+            N12 = "12",
+            HuiXing = "彗星",
+        }
+    }
+}
+
+object! {
+    /// Save values (POST /values).
+    pub struct SaveValues {
+        pub anything: Option<Value>,
+        pub centre: Option<Nullable<schemas::Point>>,
+        pub count: Option<i64>,
+        pub either: Option<save_values::Either>,
+        pub filter: Option<Box<schemas::Filter>>,
+        pub flux: Option<Number>,
+        pub fluxes: Option<Map<Nullable<Number>>>,
+        pub nest: Option<Box<schemas::Nest>>,
+        pub note: Option<Nullable<String>>,
+        pub overlap: Option<save_values::Overlap>,
+        pub pair: Option<Vec<save_values::PairItem>>,
+        #[required]
+        pub seen: Nullable<String>,
+        pub serial: Option<u64>,
+        pub target: Option<schemas::Target>,
+    }
+}
+
+impl Operation for SaveValues {
+    const TOOL: Tool = Tool {
+        name: "save_values",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/save_values.json"),
+        ..Tool::of::<Self>()
+    };
+    fn request(&self) -> Request {
+        let body = Body::json("application/json")
+            .required()
+            .field("anything", &self.anything)
+            .field("centre", &self.centre)
+            .field("count", &self.count)
+            .field("either", &self.either)
+            .field("filter", &self.filter)
+            .field("flux", &self.flux)
+            .field("fluxes", &self.fluxes)
+            .field("nest", &self.nest)
+            .field("note", &self.note)
+            .field("overlap", &self.overlap)
+            .field("pair", &self.pair)
+            .field("seen", &self.seen)
+            .field("serial", &self.serial)
+            .field("target", &self.target);
+        Request::new("POST", "/values").body(body)
+    }
+}
+
+/// The types in [`SaveValues`].
+pub mod save_values {
+    use toolmill_runtime::prelude::*;
+
+    one_of! {
+        pub enum Either {
+            Array(Vec<bool>),
+            Integer(i64),
+            String(String),
+        }
+    }
+
+    one_of! {
+        pub enum Overlap {
+            Object(OverlapObject),
+            Object2(OverlapObject2),
+        }
+    }
+
+    object! {
+        pub struct OverlapObject {
+            pub a: Option<i64>,
+        }
+    }
+
+    object! {
+        pub struct OverlapObject2 {
+            pub a: Option<Number>,
+            pub b: Option<String>,
+            #[undeclared]
+            pub extra: Map<Value>,
+        }
+    }
+
+    one_of! {
+        pub enum PairItem {
+            Integer(i64),
+            Choice(PairItemChoice),
+        }
+    }
+
+    choice! {
+        pub enum PairItemChoice {
+            J = "J",
+            K = "K",
+        }
+    }
+}
+
+object! {
+    /// Styles (GET /styles/{plain}/{dots}/{pairs}/{file}).
+    pub struct Styles {
+        #[required]
+        pub plain: String,
+        #[required]
+        pub dots: schemas::Words,
+        #[required]
+        pub pairs: schemas::Point,
+        #[required]
+        pub file: String,
+        pub commas: Option<schemas::Words>,
+        pub deep: Option<Map<Value>>,
+        pub each: Option<schemas::Words>,
+        pub json: Option<schemas::Point>,
+        pub page_size: Option<i64>,
+        pub pipes: Option<schemas::Words>,
+        pub raw: Option<String>,
+        #[name = "X-Bands"]
+        pub x_bands: Option<schemas::Words>,
+        pub dome: Option<String>,
+        pub seat: Option<String>,
+    }
+}
+
+impl Operation for Styles {
+    const TOOL: Tool = Tool {
+        name: "styles",
+        effect: Effect::Read,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/styles.json"),
+        ..Tool::of::<Self>()
+    };
+    fn request(&self) -> Request {
+        Request::new("GET", "/styles/{plain}/{dots}/{pairs}/{file}")
+            .path("plain", &self.plain)
+            .path_as("dots", &self.dots, Style::LABEL.exploded())
+            .path_as("pairs", &self.pairs, Style::MATRIX.exploded())
+            .path_as("file", &self.file, Style::SIMPLE.multi_segment())
+            .query_as("commas", &self.commas, Style::FORM)
+            .query_as("deep", &self.deep, Style::BRACKETS)
+            .query("each", &self.each)
+            .query_as("json", &self.json, Style::JSON)
+            .query("page[size]", &self.page_size)
+            .query_as("pipes", &self.pipes, Style::PIPES)
+            .query_as("raw", &self.raw, Style::FORM.exploded().allow_reserved())
+            .header("X-Bands", &self.x_bands)
+            .cookie("dome", &self.dome)
+            .cookie_as("seat", &self.seat, Style::FORM.exploded().verbatim())
+    }
+}
+
+object! {
+    /// Upload plate (POST /plates?format=fits#upload).
+    pub struct UploadPlate {
+        pub centre: Option<schemas::Point>,
+        pub image: Option<Binary>,
+        pub labels: Option<schemas::Words>,
+        /// The name of the file in `image`.
+        pub image_filename: Option<String>,
+    }
+}
+
+impl Operation for UploadPlate {
+    const TOOL: Tool = Tool {
+        name: "upload_plate",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/upload_plate.json"),
+        ..Tool::of::<Self>()
+    };
+    fn request(&self) -> Request {
+        let body = Body::multipart("multipart/form-data")
+            .required()
+            .file("image", "image/*")
+            .field("centre", &self.centre)
+            .field("image", &self.image)
+            .field("labels", &self.labels)
+            .filename("image", &self.image_filename);
+        Request::new("POST", "/plates?format=fits").body(body)
+    }
+}
+
+pub(super) const TOOLS: &[Tool] = &[
+    AppendLog::TOOL,
+    Book::TOOL,
+    ReplacePlate::TOOL,
+    RequestArgs::TOOL,
+    SaveValues::TOOL,
+    Styles::TOOL,
+    UploadPlate::TOOL,
+];

@@ -1,0 +1,102 @@
+// Written by `toolmill codegen`. To change it, change the spec or toolmill.toml.
+
+//! The schemas that the spec gives a name, which tools share.
+
+use toolmill_runtime::prelude::*;
+
+object! {
+    /// The schema `Filter`.
+    pub struct Filter {
+        pub all: Option<Vec<Filter>>,
+        pub band: Option<Nullable<filter::Band>>,
+        pub not: Option<Box<Filter>>,
+        #[undeclared]
+        pub extra: Map<Value>,
+    }
+}
+
+/// The types in [`Filter`].
+pub mod filter {
+    use toolmill_runtime::prelude::*;
+
+    choice! {
+        pub enum Band {
+            U = "U",
+            B = "B",
+            V = "V",
+        }
+    }
+}
+
+one_of! {
+    /// The schema `Nest`.
+    pub enum Nest {
+        Of(Vec<Nest>),
+    }
+}
+
+object! {
+    /// The schema `Option`.
+    pub struct OptionSchema {
+        pub some: Option<String>,
+        #[undeclared]
+        pub extra: Map<Value>,
+    }
+}
+
+object! {
+    /// The schema `Point`.
+    pub struct Point {
+        pub dec: Option<Number>,
+        pub ra: Option<Number>,
+    }
+}
+
+one_of! {
+    /// The schema `Target`.
+    pub enum Target {
+        Star(target::Star),
+        Comet(target::Comet),
+    }
+}
+
+/// The types in [`Target`].
+pub mod target {
+    use toolmill_runtime::prelude::*;
+
+    object! {
+        pub struct Comet {
+            #[required]
+            pub kind: CometKind,
+            pub period: Option<i64>,
+            #[undeclared]
+            pub extra: Map<Value>,
+        }
+    }
+
+    choice! {
+        pub enum CometKind {
+            Comet = "Comet",
+        }
+    }
+
+    object! {
+        pub struct Star {
+            #[required]
+            pub kind: StarKind,
+            #[required]
+            pub magnitude: Number,
+            #[undeclared]
+            pub extra: Map<Value>,
+        }
+    }
+
+    choice! {
+        pub enum StarKind {
+            Star = "star",
+        }
+    }
+}
+
+/// The schema `Words`.
+pub type Words = Vec<String>;

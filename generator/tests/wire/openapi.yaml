@@ -1,0 +1,143 @@
+# One of each thing that is hard to type or to send. The tests compile and run what it generates.
+openapi: 3.1.0
+info: {title: Observatory, version: "1"}
+servers: [{url: "https://sky.example/v1"}]
+paths:
+  /styles/{plain}/{dots}/{pairs}/{file}:
+    get:
+      operationId: styles
+      parameters:
+        - {name: plain, in: path, required: true, schema: {type: string}}
+        - {name: dots, in: path, required: true, style: label, explode: true, schema: {$ref: "#/components/schemas/Words"}}
+        - {name: pairs, in: path, required: true, style: matrix, explode: true, schema: {$ref: "#/components/schemas/Point"}}
+        - {name: file, in: path, required: true, x-multi-segment: true, schema: {type: string}}
+        - {name: each, in: query, schema: {$ref: "#/components/schemas/Words"}}
+        - {name: commas, in: query, explode: false, schema: {$ref: "#/components/schemas/Words"}}
+        - {name: pipes, in: query, style: pipeDelimited, schema: {$ref: "#/components/schemas/Words"}}
+        - {name: deep, in: query, style: deepObject, schema: {type: object}}
+        - {name: raw, in: query, allowReserved: true, schema: {type: string}}
+        - {name: "page[size]", in: query, schema: {type: integer, default: 10}}
+        - {name: json, in: query, content: {application/json: {schema: {$ref: "#/components/schemas/Point"}}}}
+        - {name: X-Bands, in: header, schema: {$ref: "#/components/schemas/Words"}}
+        - {name: Host, in: header, schema: {type: string}}
+        - {name: dome, in: cookie, schema: {type: string}}
+        - {name: seat, in: cookie, style: cookie, schema: {type: string}}
+  /plates?format=fits#upload:
+    post:
+      operationId: uploadPlate
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {type: object}}
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image: {contentMediaType: image/*}
+                centre: {$ref: "#/components/schemas/Point"}
+                labels: {$ref: "#/components/schemas/Words"}
+  /plates/raw:
+    put:
+      operationId: replacePlate
+      requestBody: {required: true, content: {image/gif: {}, image/png: {}}}
+  /log:
+    post:
+      operationId: appendLog
+      requestBody:
+        content: {application/jsonl: {itemSchema: {$ref: "#/components/schemas/Point"}}}
+  /bookings:
+    post:
+      operationId: book
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [night]
+              properties:
+                night: {type: string}
+                guests: {type: array, items: {type: object, properties: {name: {type: string}}}}
+                centre: {$ref: "#/components/schemas/Point"}
+            encoding:
+              guests: {style: deepObject}
+  /names:
+    post:
+      operationId: request
+      summary: Ends */ a comment, and links [nowhere] to <b>
+      description: |
+        1. An item
+        that goes on lazily
+
+        ```
+        compile_error!("a description must never run");
+        ```
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                type: {$ref: "#/components/schemas/Option"}
+                self: {enum: ["+1", "-1", "", a-b, a_b, Self, "1.2", "12", 彗星]}
+                new: {type: boolean}
+                fooBar: {type: integer}
+                foo_bar: {type: string}
+                2mass: {type: object, properties: {extra: {type: string}, "@id": {type: string}, id: {type: integer}}}
+  /values:
+    post:
+      operationId: saveValues
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [seen]
+              properties:
+                seen: {type: [string, "null"]}
+                note: {type: [string, "null"], maxLength: 8}
+                count: {type: integer}
+                serial: {type: integer, format: uint64, minimum: 0}
+                flux: {type: number}
+                anything: {}
+                either: {type: [string, integer, array], items: {type: boolean}}
+                pair: {type: array, prefixItems: [{type: integer}, {enum: [J, K]}], items: false}
+                fluxes: {type: object, additionalProperties: {type: [number, "null"]}}
+                centre: {anyOf: [{$ref: "#/components/schemas/Point"}, {type: "null"}]}
+                target: {$ref: "#/components/schemas/Target"}
+                filter: {$ref: "#/components/schemas/Filter"}
+                nest: {$ref: "#/components/schemas/Nest"}
+                overlap:
+                  oneOf:
+                    - {type: object, properties: {a: {type: integer}}, additionalProperties: false}
+                    - {type: object, properties: {a: {type: number}, b: {type: string}}}
+components:
+  schemas:
+    Words: {type: array, items: {type: string}}
+    Point:
+      type: object
+      properties: {dec: {type: number}, ra: {type: number}}
+      additionalProperties: false
+    Option: {type: object, properties: {some: {type: string}}}
+    Target:
+      type: object
+      required: [kind, id]
+      properties: {id: {type: string, readOnly: true}, kind: {type: string}}
+      discriminator: {propertyName: kind, mapping: {star: Star}}
+      oneOf: [{$ref: "#/components/schemas/Star"}, {$ref: "#/components/schemas/Comet"}]
+    Star:
+      allOf:
+        - $ref: "#/components/schemas/Target"
+        - {required: [magnitude], properties: {magnitude: {type: number}}}
+    Comet:
+      allOf:
+        - $ref: "#/components/schemas/Target"
+        - {properties: {period: {type: integer}}}
+    Filter:
+      type: object
+      properties:
+        band: {enum: [U, B, V, null]}
+        not: {$ref: "#/components/schemas/Filter"}
+        all: {type: array, items: {$ref: "#/components/schemas/Filter"}}
+    Nest: {type: array, items: {$ref: "#/components/schemas/Nest"}}
