@@ -1,5 +1,7 @@
 //! A spec's Markdown and HTML, reduced to the words that a model needs.
 
+use std::ops::Range;
+
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::naming;
@@ -12,7 +14,7 @@ const INLINE_TAGS: &str = "a b i u s em strong code tt kbd span font sup sub sma
 /// `text` without markup, link targets or invisible characters, with a line for each paragraph.
 pub fn plain(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
-    let mut html = String::new();
+    let (mut html, mut links, mut link_start) = (String::new(), Vec::new(), 0);
     for (event, source) in
         Parser::new_ext(text, Options::ENABLE_GFM | Options::ENABLE_TABLES).into_offset_iter()
     {
@@ -45,17 +47,46 @@ pub fn plain(text: &str) -> String {
                     };
                 out.push_str(&text[source.start..][..width]);
             }
-            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {}
+            Event::Start(Tag::Link { .. }) => link_start = out.len(),
+            Event::End(TagEnd::Link) => links.push(link_start..out.len()),
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Image) => {}
             Event::End(_) | Event::HardBreak | Event::Rule | Event::Start(Tag::CodeBlock(_)) => {
                 out.push('\n')
             }
             _ => {}
         }
     }
+    for link in links.into_iter().rev() {
+        if let Some(sentence) = mere_pointer(&out, link) {
+            out.replace_range(sentence, "");
+        }
+    }
     tidy(&out)
 }
 
-fn is_literal_emphasis(text: &str, source: &std::ops::Range<usize>) -> bool {
+/// The sentence around `link`, if it only says where to read on. Without the target it says nothing.
+fn mere_pointer(text: &str, link: Range<usize>) -> Option<Range<usize>> {
+    const OPENINGS: [&str; 7] = [
+        "For more info",
+        "For more detail",
+        "For details",
+        "For further ",
+        "To learn more",
+        "Learn more",
+        "Read more",
+    ];
+    let (before, after) = (text.get(..link.start)?, text.get(link.end..)?);
+    let ends = [". ", ".\" ", "\n"].map(|end| before.rfind(end).map_or(0, |at| at + end.len()));
+    let start = ends.into_iter().max()?;
+    let rest = after.trim_start_matches(['.', '"']);
+    let is_closed = after[..after.len() - rest.len()].contains('.')
+        || rest.is_empty()
+        || rest.starts_with('\n');
+    let is_pointer = OPENINGS.iter().any(|opening| text[start..].starts_with(opening));
+    (is_pointer && is_closed).then(|| start..text.len() - rest.len())
+}
+
+fn is_literal_emphasis(text: &str, source: &Range<usize>) -> bool {
     let joins =
         |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_alphanumeric() || c == '/');
     let inside = &text[source.clone()];

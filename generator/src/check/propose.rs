@@ -76,36 +76,41 @@ fn first_free(
     candidates.find(|name| taken.insert(name.clone())).expect("numbered names never run out")
 }
 
-/// `words` and `suffix` within `room`, giving up what says least first: repeats, filler, long forms,
+/// `words` and `suffix` within `room`, giving up what says least first: filler, long forms, repeats
 /// and, if it `may_drop` them, the words in the middle.
 fn shortened(words: &[String], suffix: &[String], room: usize, may_drop: bool) -> Option<String> {
-    let mut words: Vec<&str> = words.iter().map(String::as_str).collect();
-    let joined = |words: &[&str]| {
-        words.iter().copied().chain(suffix.iter().map(String::as_str)).collect::<Vec<_>>().join("_")
-    };
-    let is_long = |words: &[&str]| joined(words).len() > room;
+    let mut words = words.to_vec();
+    let joined = |words: &[String]| [words, suffix].concat().join("_");
+    let is_long = |words: &[String]| joined(words).len() > room;
     if is_long(&words) {
         words.retain(|word| !naming::is_among(FILLER, word));
     }
     if is_long(&words) {
-        for word in &mut words {
-            let short = ABBREVIATIONS
-                .split(' ')
-                .find_map(|pair| pair.strip_prefix(*word)?.strip_prefix('='));
-            *word = short.unwrap_or(word);
-        }
+        words = words.iter().map(|word| abbreviated(word)).collect();
     }
     if is_long(&words) {
         let mut seen = BTreeSet::new();
-        words.retain(|word| seen.insert(*word));
+        words.retain(|word| seen.insert(word.clone()));
     }
-    while may_drop && is_long(&words) && words.len() > 2 {
-        // The verb is at the start, and the thing that it acts on at the end.
-        words.remove(2.min(words.len() - 2));
+    while may_drop && is_long(&words) {
+        // The verb is at the start and its object at the end. A version tells siblings apart.
+        let is_version = |index: &usize| words[*index].contains(|c: char| c.is_ascii_digit());
+        let Some(index) = (1..words.len().saturating_sub(1)).min_by_key(is_version) else { break };
+        words.remove(index);
     }
     let name = joined(&words);
     match name.len().checked_sub(room) {
         None | Some(0) => Some(name),
         Some(excess) => may_drop.then(|| name[excess..].trim_start_matches('_').to_owned()),
     }
+}
+
+/// Also for a word that is two run together, such as `userregistration`.
+fn abbreviated(word: &str) -> String {
+    let mut pairs = ABBREVIATIONS.split(' ').filter_map(|pair| pair.split_once('='));
+    let short = pairs.find_map(|(long, short)| {
+        let head = word.strip_suffix(long).filter(|head| head.is_empty() || head.len() > 3)?;
+        Some(format!("{head}{short}"))
+    });
+    short.unwrap_or_else(|| word.to_owned())
 }

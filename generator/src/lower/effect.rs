@@ -7,7 +7,7 @@ use crate::config;
 use crate::naming::{self, is_among};
 
 const READS: &str = "get list read retrieve fetch find search show view describe check query lookup \
-    count download return watch browse display obtain validate preview inspect info status";
+    count download return wait watch resolve browse display obtain validate preview inspect info status";
 const WRITES: &str = "create add update edit modify set publish unpublish send submit upload invite \
     enable disable start stop restart trigger execute exec run assign unassign approve rename move \
     open close push insert subscribe unsubscribe activate deactivate archive unarchive restore save \
@@ -24,8 +24,9 @@ pub fn effect(operation: &Operation) -> Effect {
     let method = operation.id.method.as_str();
     let mut name = naming::words(operation.operation_id.as_deref().unwrap_or_default());
     let summary = naming::words(&operation.node.text("summary").unwrap_or_default());
-    let by_summary =
-        summary.first().and_then(|it| verb(it).or_else(|| verb(it.strip_suffix('s')?)));
+    // To "kick off" is to start.
+    let opening = summary.first().filter(|_| summary.get(1).is_none_or(|word| word != "off"));
+    let by_summary = opening.and_then(|it| verb(it).or_else(|| verb(it.strip_suffix('s')?)));
     let by_path = action(&operation.id.path).and_then(|word| verb(&word));
     let (least, verbs) = match method {
         "DELETE" | "PUT" => return Effect::Destroy,

@@ -185,6 +185,11 @@ fn descriptions_lose_their_markup_and_keep_their_words() {
             "As `<owner>/<repo>` or <owner>/<repo>.",
         ),
         ("Globs a*b*c, */* and */5, or __init__.", "Globs a*b*c, */* and */5, or __init__."),
+        ("Max 9. For more information, see \"[Paging](https://x.example).\" Slow.", "Max 9. Slow."),
+        (
+            "For more than 9, use [batches](https://x.example) of 9.",
+            "For more than 9, use batches of 9.",
+        ),
         ("Kinds:\n\n* a\n* b", "Kinds:\n- a\n- b"),
         ("Safe\u{202e}\u{e0041}\u{1b} text", "Safe text"),
     ];

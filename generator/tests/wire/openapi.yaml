@@ -107,6 +107,12 @@ paths:
                 centre: {anyOf: [{$ref: "#/components/schemas/Point"}, {type: "null"}]}
                 target: {$ref: "#/components/schemas/Target"}
                 filter: {$ref: "#/components/schemas/Filter"}
+                a_name_so_long_that_the_formatter_has_to_wrap_its_type:
+                  type: object
+                  required: [another_name_that_is_long_enough]
+                  properties: {another_name_that_is_long_enough: {items: {enum: [a]}}}
+                  additionalProperties:
+                    oneOf: [{title: A branch with a title long enough, enum: [a]}, {type: integer}]
                 nest: {$ref: "#/components/schemas/Nest"}
                 overlap:
                   oneOf:

@@ -32,9 +32,9 @@ macro_rules! object {
             $(
                 $(#[doc = $field_doc:literal])*
                 $(#[name = $key:literal])?
-                $(#[required] pub $required:ident: $($required_path:ident)::+ $(<$required_item:ty>)?)?
-                $(pub $optional:ident: Option<$optional_type:ty>)?
-                $(#[undeclared] pub $undeclared:ident: Map<$undeclared_type:ty>)?,
+                $(#[required] pub $required:ident: $($required_path:ident)::+ $(<$required_item:ty $(,)?>)?)?
+                $(pub $optional:ident: Option<$optional_type:ty $(,)?>)?
+                $(#[undeclared] pub $undeclared:ident: Map<$undeclared_type:ty $(,)?>)?,
             )*
         }
     ) => {
@@ -181,7 +181,7 @@ macro_rules! choice {
 macro_rules! one_of {
     (
         $(#[doc = $doc:literal])*
-        pub enum $name:ident { $($(#[doc = $variant_doc:literal])* $variant:ident($type:ty),)+ }
+        pub enum $name:ident { $($(#[doc = $variant_doc:literal])* $variant:ident($type:ty $(,)?),)+ }
     ) => {
         $(#[doc = $doc])*
         #[derive(Clone, Debug, PartialEq)]

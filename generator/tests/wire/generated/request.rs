@@ -167,6 +167,9 @@ pub mod request_args {
 object! {
     /// Save values (POST /values).
     pub struct SaveValues {
+        pub a_name_so_long_that_the_formatter_has_to_wrap_its_type: Option<
+            save_values::ANameSoLongThatTheFormatterHasToWrapItsType,
+        >,
         pub anything: Option<Value>,
         pub centre: Option<Nullable<schemas::Point>>,
         pub count: Option<i64>,
@@ -196,6 +199,10 @@ impl Operation for SaveValues {
     fn request(&self) -> Request {
         let body = Body::json("application/json")
             .required()
+            .field(
+                "a_name_so_long_that_the_formatter_has_to_wrap_its_type",
+                &self.a_name_so_long_that_the_formatter_has_to_wrap_its_type,
+            )
             .field("anything", &self.anything)
             .field("centre", &self.centre)
             .field("count", &self.count)
@@ -217,6 +224,38 @@ impl Operation for SaveValues {
 /// The types in [`SaveValues`].
 pub mod save_values {
     use toolmill_runtime::prelude::*;
+
+    object! {
+        pub struct ANameSoLongThatTheFormatterHasToWrapItsType {
+            #[required]
+            pub another_name_that_is_long_enough: Vec<
+                ANameSoLongThatTheFormatterHasToWrapItsTypeAnotherNameThatIsLongEnoughItem,
+            >,
+            #[undeclared]
+            pub extra: Map<ANameSoLongThatTheFormatterHasToWrapItsTypeEntry>,
+        }
+    }
+
+    choice! {
+        pub enum ANameSoLongThatTheFormatterHasToWrapItsTypeAnotherNameThatIsLongEnoughItem {
+            A = "a",
+        }
+    }
+
+    one_of! {
+        pub enum ANameSoLongThatTheFormatterHasToWrapItsTypeEntry {
+            ABranchWithATitleLongEnough(
+                ANameSoLongThatTheFormatterHasToWrapItsTypeEntryABranchWithATitleLongEnough,
+            ),
+            Integer(i64),
+        }
+    }
+
+    choice! {
+        pub enum ANameSoLongThatTheFormatterHasToWrapItsTypeEntryABranchWithATitleLongEnough {
+            A = "a",
+        }
+    }
 
     one_of! {
         pub enum Either {
