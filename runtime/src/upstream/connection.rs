@@ -14,7 +14,7 @@ use super::credentials::{Chosen, Credentials, attach, teach};
 use super::limits::Limits;
 use super::log::Record;
 use super::redirect::Trail;
-use super::secret::{MASK, Scrubber, is_credential_header};
+use super::secret::{MASK, Scrubber};
 use super::target::Target;
 use super::transport::Transport;
 use super::{Caller, Error, Secret, SetupError, Upstream, preview, retry};
@@ -133,20 +133,14 @@ impl Connection {
         let target = Target::new(base_url, catalogue, transport.is_in_process)?;
         let mut scrubber = Scrubber::default();
         let credentials = Credentials::new(&settings, catalogue, &target, &mut scrubber)?;
-        let mut fixed_headers = settings.headers;
-        for (name, value) in &mut fixed_headers {
-            if value.is_sensitive() || is_credential_header(name) {
-                value.set_sensitive(true);
-                scrubber.add_header(value);
-            }
-        }
+        scrubber.add_sensitive(&settings.headers);
         Ok(Self(Arc::new(Shared {
             default_headers: default_headers(catalogue, &transport)?,
             transport,
             target,
             credentials,
             scrubber,
-            fixed_headers,
+            fixed_headers: settings.headers,
             limits: Limits::new(settings.max_in_flight, settings.max_calls_per_second),
             timeout: settings.timeout,
             retries: settings.retries,
@@ -186,9 +180,8 @@ impl Shared {
         if let (Key::Callers(_), [Chosen::Fixed(scheme, key)]) = (&caller.key, chosen) {
             teach(scrubber.to_mut(), scheme, key);
         }
-        let forwarded = caller.forwarded.iter().flat_map(|it| it.headers.values());
-        for value in forwarded.filter(|value| value.is_sensitive()) {
-            scrubber.to_mut().add_header(value);
+        if let Some(forwarded) = &caller.forwarded {
+            scrubber.to_mut().add_sensitive(&forwarded.headers);
         }
         scrubber
     }

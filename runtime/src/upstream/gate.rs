@@ -11,7 +11,7 @@ use http::{HeaderMap, HeaderValue, Response, StatusCode};
 use serde_json::{Value, json};
 
 use super::caller::Key;
-use super::secret::is_credential_header;
+use super::secret::mark_if_credential;
 use super::{Caller, Connection, Forwarded, Secret, SetupError};
 
 /// How callers over HTTP authenticate.
@@ -127,7 +127,7 @@ impl Gate {
             let mut forwarded = Forwarded::default();
             hook(request, &mut forwarded);
             for (name, value) in &mut forwarded.headers {
-                value.set_sensitive(value.is_sensitive() || is_credential_header(name));
+                mark_if_credential(name, value);
             }
             caller.forwarded = Some(Arc::new(forwarded));
         }

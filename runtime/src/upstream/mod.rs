@@ -105,7 +105,7 @@ impl Upstream {
     }
 
     /// An API reached through an HTTP client of your own, which gets absolute URLs and must not
-    /// follow redirects.
+    /// follow redirects. If it decompresses a reply, it must remove `Content-Encoding`.
     pub fn through<S, B>(client: S) -> Self
     where
         S: Service<http::Request<Full<Bytes>>, Response = http::Response<B>>,
@@ -142,7 +142,8 @@ impl Upstream {
 
     /// Adds a header to every request. One that is marked sensitive or is named like a credential
     /// (`X-Auth-Token`) is guarded as one.
-    pub fn header(mut self, name: HeaderName, value: HeaderValue) -> Self {
+    pub fn header(mut self, name: HeaderName, mut value: HeaderValue) -> Self {
+        secret::mark_if_credential(&name, &mut value);
         self.headers.append(name, value);
         self
     }

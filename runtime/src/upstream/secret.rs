@@ -4,7 +4,7 @@ use std::{env, fmt, fs};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
-use http::{HeaderName, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue};
 use memchr::memmem;
 use sha2::{Digest, Sha256};
 
@@ -70,6 +70,10 @@ pub(crate) fn is_credential_header(name: &HeaderName) -> bool {
     name != "idempotency-key" && ENDINGS.iter().any(|ending| name.as_str().ends_with(ending))
 }
 
+pub(super) fn mark_if_credential(name: &HeaderName, value: &mut HeaderValue) {
+    value.set_sensitive(value.is_sensitive() || is_credential_header(name));
+}
+
 /// The spellings in which an API might echo some secrets.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scrubber(Vec<Secret>);
@@ -102,10 +106,15 @@ impl Scrubber {
         self.0.sort_by_key(|spelling| usize::MAX - spelling.0.len());
     }
 
-    /// Adds a header's value, and what follows its scheme: the `KEY` of `Bearer KEY`.
-    pub(super) fn add_header(&mut self, value: &HeaderValue) {
-        let value = String::from_utf8_lossy(value.as_bytes());
-        self.add(value.split_once(' ').map_or(&value, |(_, key)| key));
+    /// Adds the sensitive headers, whole and as the `KEY` of `Bearer KEY` or of `sid=KEY; a=b`.
+    pub(super) fn add_sensitive(&mut self, headers: &HeaderMap) {
+        for value in headers.values().filter(|value| value.is_sensitive()) {
+            let value = String::from_utf8_lossy(value.as_bytes());
+            self.add(&value);
+            for (_, key) in value.split(';').filter_map(|part| part.trim().split_once([' ', '='])) {
+                self.add(key);
+            }
+        }
     }
 
     pub(super) fn finds(&self, text: &str) -> bool {

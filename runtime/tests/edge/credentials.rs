@@ -48,6 +48,26 @@ async fn each_scheme_is_sent_in_its_place_and_shown_nowhere() {
 }
 
 #[tokio::test]
+async fn a_fixed_header_that_is_named_like_a_credential_is_guarded_as_one() {
+    let api = Scripted::start(|_, _| "planted-value").await;
+    for (name, value) in [
+        ("x-auth-token", "planted-value"),
+        ("authorization", "Token planted-value"),
+        ("cookie", "sid=planted-value; a=b"),
+    ] {
+        let upstream = api.upstream().header(name.parse().unwrap(), value.parse().unwrap());
+        let connection = upstream.clone().connect(&catalogue(json!({}))).unwrap();
+        let (definition, request) = operation("GET /");
+        let preview = connection.preview(&definition, &request, &Caller::default());
+        let shown = format!("{upstream:?} {preview} {:?}", send(&connection, "GET /").await);
+        assert!(
+            !shown.contains("planted") && api.header(name).ends_with(&[value.into()]),
+            "{shown}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_short_secret_does_not_corrupt_good_replies() {
     let api = Scripted::start(|_, n| (status([200, 401][n]), "a test run")).await;
     let catalogue = catalogue(json!({"key": {"type": "bearer", "env": "KEY"}}));

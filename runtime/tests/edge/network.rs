@@ -49,7 +49,9 @@ async fn secured(api: &Scripted) -> (SocketAddr, NamedTempFile) {
     std::fs::write(&file, identity.cert.pem()).unwrap();
     let key = PrivateKeyDer::Pkcs8(identity.signing_key.serialize_der().into());
     #[allow(deprecated, reason = "the provider is the one that the runtime turns on")]
-    let config = ServerConfig::builder().with_no_client_auth();
+    let config =
+        ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
     let config = config.with_single_cert(vec![identity.cert.der().clone()], key).unwrap();
     let (acceptor, (listener, address)) = (TlsAcceptor::from(Arc::new(config)), listen().await);
     let behind = api.url.replace("http://", "");

@@ -171,8 +171,9 @@ impl Nginx {
         let folder = tempfile::tempdir().unwrap();
         let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let [first, second] = replicas.map(address_in);
+        // Started by root, nginx looks up `user` and its group, though one process never uses them.
         let config = format!(
-            "daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+            "daemon off; master_process off; user root; pid nginx.pid; error_log stderr; events {{}}
             http {{
                 access_log off;
                 client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
@@ -200,8 +201,11 @@ impl Nginx {
             .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
             .arg(folder.path());
         let process = Process::start(&mut command);
-        eventually("nginx to listen", async || tokio::net::TcpStream::connect(address).await.ok())
-            .await;
+        let listening = async || {
+            assert!(!process.log().contains("[emerg]"), "{}", process.log());
+            tokio::net::TcpStream::connect(address).await.ok()
+        };
+        eventually("nginx to listen", listening).await;
         Self { url: format!("http://{address}/mcp"), _process: process, _folder: folder }
     }
 }
