@@ -101,6 +101,12 @@ impl Credentials {
 
     /// What to do about a call that goes out with no credential though it takes one.
     pub(super) fn hint(&self, wire: &Wire, caller: &Caller) -> Option<String> {
+        if self.0.is_empty() && matches!(caller.key, Key::Callers(_)) && caller.forwarded.is_none()
+        {
+            let hint = "Your key was not passed on: this server knows no security scheme for the \
+                        API. Whoever runs it can add a credential to its toolmill.toml.";
+            return Some(hint.to_owned());
+        }
         if wire.credentials.iter().all(Vec::is_empty) || !self.choose(wire, caller).is_empty() {
             return None;
         }

@@ -108,6 +108,9 @@ async fn an_operation_that_takes_no_credential_gets_none() {
         connect(api.upstream()).send(&definition, request.clone(), &caller).await.unwrap();
     }
     assert_eq!(api.header("authorization"), ["-", "-"]);
+    let schemeless = api.upstream().connect(&catalogue(json!({}))).unwrap();
+    let hint = schemeless.credential_hint(&definition, &Caller::with_key("mine")).unwrap();
+    assert!(hint.contains("not passed on"));
 }
 
 #[tokio::test]
