@@ -157,7 +157,7 @@ pub fn parse(catalogue: &Catalogue) -> (Flags, ArgMatches) {
         let flag = flag.global(true).hide_env(true);
         if is_blank { flag } else { flag.env(twin) }
     });
-    let help = Arg::new("help").short('h').long("help").global(true).help_heading("Options");
+    let help = Arg::new("help").short('h').long("help").global(true).help_heading(None);
     let given = command
         // The long form gives each flag five lines, and says no more.
         .disable_help_flag(true)
