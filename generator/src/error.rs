@@ -30,6 +30,25 @@ pub enum Error {
         /// What is wrong with it, and what to do.
         why: &'static str,
     },
+    /// A committed catalogue is missing, damaged or of a later format.
+    #[error("can't compare with {}: {why}", path.display())]
+    Catalogue {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it, and what to do.
+        why: String,
+    },
+    /// Another program, such as `git`, could not be run or failed.
+    #[error("`{command}` {why}")]
+    Program {
+        /// The program and its first argument.
+        command: String,
+        /// How it failed.
+        why: String,
+    },
+    /// No spec that can be trusted came from the source.
+    #[error("{0}")]
+    Source(String),
 }
 
 impl Error {

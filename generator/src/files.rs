@@ -101,7 +101,7 @@ impl Files {
 }
 
 /// Links are not followed, and hidden files, such as a file manager leaves, are passed over.
-fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
+pub fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     let mut folders = Vec::from_iter(folder.is_dir().then(|| folder.to_owned()));
     while let Some(folder) = folders.pop() {
@@ -138,6 +138,13 @@ fn remove(path: &Path) -> io::Result<()> {
         Some(folder) if fs::read_dir(folder)?.next().is_none() => fs::remove_dir(folder),
         _ => Ok(()),
     }
+}
+
+/// `path` from the root, tidied. An empty path is the current folder, as `tidy` spells it.
+#[cfg(feature = "cli")]
+pub fn absolute(path: &Path) -> Result<PathBuf, Error> {
+    let absolute = std::path::absolute(Path::new(".").join(path));
+    absolute.map(|it| tidy(&it)).map_err(Error::io("find", path))
 }
 
 /// `path` without `.`, and without each `..` that follows a folder's name.

@@ -18,6 +18,8 @@ mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod config;
+#[cfg(feature = "cli")]
+pub mod diff;
 mod emit;
 mod error;
 mod files;
@@ -28,11 +30,23 @@ mod load;
 mod lower;
 mod model;
 mod naming;
+#[cfg(feature = "cli")]
+mod program;
 mod project;
 mod prose;
 mod refusal;
+#[cfg(feature = "cli")]
+mod replies;
+#[cfg(feature = "cli")]
+mod report;
 mod schema;
+#[cfg(feature = "cli")]
+mod sync;
+#[cfg(feature = "cli")]
+mod tokens;
 mod vendor;
+#[cfg(feature = "cli")]
+mod words;
 
 pub use config::Decision;
 pub use error::Error;

@@ -74,6 +74,12 @@ impl Project {
         })
     }
 
+    /// The model of the tools, for a command that has no use for their source.
+    #[cfg(feature = "cli")]
+    pub(crate) fn api(&self) -> Result<Api, Error> {
+        with_deep_stack(|| self.checked().map_err(|refusals| self.explain(refusals)))
+    }
+
     fn checked(&self) -> Result<Api, Vec<Refusal>> {
         let mut refusals = [self.config.unknown_keys.as_slice(), &self.spec.refusals].concat();
         let api = lower::lower(&self.spec, &self.config, &mut refusals);
@@ -130,7 +136,7 @@ impl Generated {
 }
 
 /// Schemas are walked recursively, and a spec at the limits needs more stack than a caller has.
-fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, work);
         let finished = thread.expect("the system should start a thread").join();

@@ -28,14 +28,8 @@ pub struct Codegen {
 
 impl Codegen {
     pub fn run(self) -> Outcome {
-        let mut status = ExitCode::SUCCESS;
-        for config in self.configs.paths()? {
-            let outcome = if self.check { check(&config) } else { write(&config, self.fix) };
-            if outcome.unwrap_or_else(|error| ui::failure(&error)) != ExitCode::SUCCESS {
-                status = ExitCode::FAILURE;
-            }
-        }
-        Ok(status)
+        self.configs
+            .each(|config| Ok(if self.check { check(config)? } else { write(config, self.fix)? }))
     }
 }
 

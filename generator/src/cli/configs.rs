@@ -2,8 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use toml_edit::DocumentMut;
+
+use super::{BREAKING, Outcome, ui};
 
 #[derive(clap::Args)]
 pub struct Configs {
@@ -13,6 +16,15 @@ pub struct Configs {
 }
 
 impl Configs {
+    /// Runs `command` on each config, past any that fails, and gives the gravest status.
+    pub fn each(&self, mut command: impl FnMut(&Path) -> Outcome) -> Outcome {
+        let run = |config: &PathBuf| command(config).unwrap_or_else(|error| ui::failure(&*error));
+        let statuses: Vec<ExitCode> = self.paths()?.iter().map(run).collect();
+        let gravest =
+            [ExitCode::FAILURE, BREAKING.into()].into_iter().find(|it| statuses.contains(it));
+        Ok(gravest.unwrap_or(ExitCode::SUCCESS))
+    }
+
     /// At least one path.
     pub fn paths(&self) -> Result<Vec<PathBuf>, &'static str> {
         if let Some(path) = &self.config {

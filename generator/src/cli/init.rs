@@ -7,17 +7,19 @@ use super::{Outcome, codegen, ui};
 use crate::Project;
 use crate::config::Select;
 use crate::init::{self, Auth, Options};
+use crate::sync::fetch;
 
 const EXAMPLES: &str = "\
 Examples:
   toolmill init openapi.yaml --out acme-mcp --fix
+  toolmill init https://api.example.com/openapi.json --out example-mcp
   toolmill init github.json --out github-mcp --auth bearer --select listed";
 
 /// Makes a stand-alone crate from a spec
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Init {
-    /// An OpenAPI description: Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or YAML
+    /// The file or URL of an OpenAPI description: Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or YAML
     spec: PathBuf,
     /// The new crate's folder. Nothing in it is overwritten
     #[arg(long, value_name = "DIR")]
@@ -42,9 +44,12 @@ pub struct Init {
 impl Init {
     pub fn run(self) -> Outcome {
         let Self { spec, out, name, fix, select, auth, from } = self;
-        ui::status("Reading", spec.display());
-        let scaffold =
-            init::scaffold(&spec, &Options { out: out.clone(), name, select, auth, from })?;
+        let options = Options { spec, out: out.clone(), name, select, auth, from };
+        match options.url() {
+            Some(url) => ui::status("Fetching", fetch::shown(url)),
+            None => ui::status("Reading", options.spec.display()),
+        }
+        let scaffold = init::scaffold(&options)?;
         scaffold.write()?;
         scaffold.notes.iter().for_each(|note| ui::caution("Note", note));
 

@@ -2,7 +2,10 @@
 
 mod codegen;
 mod configs;
+mod diff;
 mod init;
+mod report;
+mod sync;
 mod ui;
 
 use std::ffi::OsString;
@@ -15,6 +18,7 @@ Examples:
   toolmill init openapi.yaml --out acme-mcp --fix    Make a crate from a spec
   toolmill codegen                                   Regenerate after a change
   toolmill codegen --check                           Fail if the committed code is stale
+  toolmill sync                                      Fetch the spec, regenerate, say what changed
 
 Exit status: 0 fine, 1 refused or stale, 2 wrong usage, 3 a breaking or security change.";
 
@@ -33,10 +37,16 @@ struct Cli {
 pub enum Command {
     Init(init::Init),
     Codegen(codegen::Codegen),
+    Report(report::Report),
+    Diff(diff::Diff),
+    Sync(sync::Sync),
 }
 
 /// What a command comes to: its exit status, or why it stopped.
 type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+
+/// The exit status for a breaking or security change.
+const BREAKING: u8 = 3;
 
 impl Command {
     /// Runs the command, and reports on stderr.
@@ -44,6 +54,9 @@ impl Command {
         let outcome = match self {
             Self::Init(command) => command.run(),
             Self::Codegen(command) => command.run(),
+            Self::Report(command) => command.run(),
+            Self::Diff(command) => command.run(),
+            Self::Sync(command) => command.run(),
         };
         outcome.unwrap_or_else(|error| ui::failure(&*error))
     }

@@ -19,6 +19,11 @@ pub struct Config {
     pub ref_folders: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub vendor: Option<PathBuf>,
+    #[cfg(feature = "cli")]
+    pub source: Source,
+    #[cfg(not(feature = "cli"))]
+    #[serde(rename = "source")]
+    _source: serde::de::IgnoredAny,
 
     pub select: Select,
     pub exclude: Exclude,
@@ -41,6 +46,25 @@ pub struct Config {
     /// For the argument of this name in every tool.
     pub arguments: BTreeMap<String, Argument>,
     pub tools: BTreeMap<String, Tool>,
+}
+
+/// Where `sync` gets the spec.
+#[cfg(feature = "cli")]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    pub urls: Vec<String>,
+    pub headers: BTreeMap<String, SourceHeader>,
+    /// A program and its arguments, which no shell reads.
+    pub command: Vec<String>,
+}
+
+#[cfg(feature = "cli")]
+#[derive(Clone, Debug, Deserialize)]
+pub struct SourceHeader {
+    pub env: String,
+    #[serde(default)]
+    pub prefix: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

@@ -9,6 +9,7 @@ use crate::config::{ConfigFile, Select};
 use crate::load::Spec;
 use crate::lower::operations::{self, Operation};
 use crate::lower::{describe, parameters, security, servers, toolsets};
+use crate::sync::fetch;
 use crate::{naming, prose};
 
 /// Clients warn or give up past about this many tools.
@@ -41,11 +42,18 @@ pub fn starter(
         ));
     }
     if servers::main(spec, provisional, &mut Vec::new()).is_none() {
-        head.push("# server = \"https://api.example.com\"".to_owned());
-        notes.push("the spec names no absolute server: set `server` in the config, or run with `--base-url`".into());
+        head.push(server_line(spec, provisional, options.url(), notes));
     }
 
-    let mut tables = Vec::new();
+    let mut tables = vec![match options.url() {
+        Some(url) => format!("[source]\nurls = [{}]", Value::from(url)),
+        None => commented(
+            "[source]  # Where `sync` gets the spec.\nurls = [\"https://api.example.com/openapi.json\"]",
+        ),
+    }];
+    if options.url().is_some_and(|url| url.contains('?')) {
+        notes.push("the config records the URL with its query: see that it holds no secret".into());
+    }
     let token = token_parameter(&operations);
     if let Some(Auth(kind, name)) = &options.auth {
         let name =
@@ -93,6 +101,28 @@ pub fn starter(
         }
     }
     format!("{}\n\n{}\n", head.join("\n"), tables.join("\n\n"))
+}
+
+/// For a spec that names no absolute server. A relative one starts from where the spec came from.
+fn server_line(
+    spec: &Spec,
+    provisional: &ConfigFile,
+    url: Option<&str>,
+    notes: &mut Vec<String>,
+) -> String {
+    let relative = servers::urls(&spec.root(), provisional).into_iter().next();
+    // A server's last slash is trimmed, so `/` has become empty.
+    let resolved =
+        url.zip(relative).and_then(|(url, relative)| fetch::resolve(url, &format!("{relative}/")));
+    let Some(server) =
+        resolved.as_deref().map(|it| it.trim_end_matches('/')).filter(|it| fetch::is_url(it))
+    else {
+        notes.push("the spec names no absolute server: set `server` in the config, or run with `--base-url`".into());
+        return commented("server = \"https://api.example.com\"");
+    };
+    let line = format!("server = {}", Value::from(server));
+    notes.push(format!("the spec's server is relative to its URL, so the config says `{line}`"));
+    line
 }
 
 fn commented(lines: &str) -> String {

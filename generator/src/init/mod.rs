@@ -2,23 +2,33 @@
 
 mod config;
 mod envelope;
+mod workflows;
 mod workspace;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::config::{ConfigFile, Select};
-use crate::files::{Files, tidy};
+use crate::files::{Files, absolute, tidy};
 use crate::load::{self, Spec};
+use crate::sync::{self, Arrival, fetch};
 use crate::{Error, naming};
 
 pub struct Options {
+    /// A file or a URL.
+    pub spec: PathBuf,
     pub out: PathBuf,
     pub name: Option<String>,
     pub select: Select,
     pub auth: Option<Auth>,
     /// Where Toolmill's own repository is: a path or a git URL.
     pub from: Option<String>,
+}
+
+impl Options {
+    pub fn url(&self) -> Option<&str> {
+        self.spec.to_str().filter(|text| fetch::is_url(text))
+    }
 }
 
 /// How an API takes its key: a credential's `type`, and its `name` if it needs one.
@@ -50,17 +60,17 @@ pub struct Scaffold {
     amended: Files,
 }
 
-pub fn scaffold(spec: &Path, options: &Options) -> Result<Scaffold, Error> {
-    scaffold_text(spec, load::read_text(spec)?, options)
-}
-
-/// The crate for a spec whose first file, at `path`, holds `text`.
-pub fn scaffold_text(path: &Path, text: String, options: &Options) -> Result<Scaffold, Error> {
-    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    let only_the_spec = format!("spec = {}", toml_edit::Value::from(file_name.as_ref()));
-    let provisional = ConfigFile::parse(&path.with_file_name("toolmill.toml"), only_the_spec)?;
-    let spec = Spec::with_root_text(&provisional, text)?;
-
+pub fn scaffold(options: &Options) -> Result<Scaffold, Error> {
+    let (provisional, spec) = match options.url() {
+        Some(url) => {
+            download(url, &options.out).map_err(|it| sync::blaming(&fetch::shown(url), it))?
+        }
+        None => {
+            let config = provisional_config(&options.spec)?;
+            let spec = Spec::read(&config)?;
+            (config, spec)
+        }
+    };
     let out = &tidy(&options.out);
     let name = crate_name(options)?;
     let mut scaffold = Scaffold {
@@ -77,22 +87,16 @@ pub fn scaffold_text(path: &Path, text: String, options: &Options) -> Result<Sca
     scaffold.new.add(scaffold.config.clone(), config);
 
     let placement = workspace::place(out, &name, options.from.as_deref(), &mut scaffold)?;
-    let fill = |template: &str| {
-        let codegen =
-            if options.from.is_some() { "cargo xtask codegen" } else { "toolmill codegen" };
-        let prefix = server.replace('-', "_").to_uppercase();
-        let values = [
-            ("name", name.as_str()),
-            ("crate", &name.replace('-', "_")),
-            ("PREFIX", &prefix),
-            ("codegen", codegen),
-        ];
-        values.iter().fold(template.to_owned(), |text, (key, value)| {
-            text.replace(&format!("{{{{{key}}}}}"), value)
-        })
-    };
-    let manifest =
-        fill(include_str!("templates/Cargo.toml.in")).replace("{{runtime}}", &placement.runtime);
+    workflows::add(&placement.root, &placement.folder, &name, options, &mut scaffold);
+    let values = [
+        ("name", name.as_str()),
+        ("crate", &name.replace('-', "_")),
+        ("PREFIX", &server.replace('-', "_").to_uppercase()),
+        ("toolmill", if options.from.is_some() { "cargo xtask" } else { "toolmill" }),
+        ("runtime", &placement.runtime),
+    ];
+    let fill = |template: &str| fill(template, &values);
+    let manifest = fill(include_str!("templates/Cargo.toml.in"));
     scaffold.new.add(out.join("Cargo.toml"), manifest + &placement.workspace_table);
     scaffold.new.add(out.join("src/lib.rs"), fill(include_str!("templates/lib.rs.in")));
     scaffold.new.add(out.join("src/main.rs"), fill(include_str!("templates/main.rs.in")));
@@ -105,6 +109,39 @@ pub fn scaffold_text(path: &Path, text: String, options: &Options) -> Result<Sca
         scaffold.new.add(out.join(file), text);
     }
     Ok(scaffold)
+}
+
+/// A config that only names the spec at `path`.
+fn provisional_config(path: &Path) -> Result<ConfigFile, Error> {
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let only_the_spec = format!("spec = {}", toml_edit::Value::from(file_name.as_ref()));
+    Ok(ConfigFile::parse(&path.with_file_name("toolmill.toml"), only_the_spec)?)
+}
+
+/// The spec at `url`, in the form in which `sync` will store it.
+fn download(url: &str, out: &Path) -> Result<(ConfigFile, Spec), Error> {
+    if url
+        .parse::<http::Uri>()
+        .is_ok_and(|it| it.authority().is_some_and(|it| it.as_str().contains('@')))
+    {
+        let why = "comes with a login, which would be written into the config: \
+                   start from a downloaded copy, and set `[source.headers]`";
+        return Err(Error::Source(why.to_owned()));
+    }
+    let body = fetch::get(url, &http::HeaderMap::new())?;
+    let arrival = Arrival::find(&body)?;
+    let is_yaml = !body.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '<']);
+    let path = out.join(if is_yaml { "spec/openapi.yaml" } else { "spec/openapi.json" });
+    let config = provisional_config(&path)?;
+    let spec = Spec::with_root_text(&config, arrival.into_text(&path))?;
+    Ok((config, spec))
+}
+
+/// `template` with each `{{key}}` replaced by its value.
+fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    values.iter().fold(template.to_owned(), |text, (key, value)| {
+        text.replace(&format!("{{{{{key}}}}}"), value)
+    })
 }
 
 impl Scaffold {
@@ -120,7 +157,7 @@ impl Scaffold {
 }
 
 fn crate_name(options: &Options) -> Result<String, Error> {
-    let folder = tidy(&std::path::absolute(&options.out).map_err(Error::io("find", &options.out))?);
+    let folder = absolute(&options.out)?;
     let from_folder =
         naming::snake(&folder.file_name().unwrap_or_default().to_string_lossy()).replace('_', "-");
     let name = options.name.clone().unwrap_or(from_folder);

@@ -7,9 +7,12 @@ use toml_edit::{DocumentMut, Item, Table, Value};
 
 use super::Scaffold;
 use crate::Error;
-use crate::files::tidy;
+use crate::files::absolute;
 
 pub struct Placement {
+    /// The absolute paths of the workspace and of the crate.
+    pub root: PathBuf,
+    pub folder: PathBuf,
     /// The keys of the dependency on the runtime that say where it is.
     pub runtime: String,
     /// What follows the crate's manifest if it is a workspace by itself.
@@ -22,9 +25,6 @@ pub fn place(
     from: Option<&str>,
     scaffold: &mut Scaffold,
 ) -> Result<Placement, Error> {
-    let absolute = |path: &Path| {
-        std::path::absolute(path).map(|it| tidy(&it)).map_err(Error::io("find", path))
-    };
     let folder = absolute(out)?;
     let checkout = from
         .filter(|from| !from.contains("://"))
@@ -72,11 +72,13 @@ pub fn place(
     }
 
     let runtime = source("runtime", &folder);
-    if host.is_none() {
-        return Ok(Placement { runtime, workspace_table: format!("\n{manifest}") });
-    }
-    scaffold.amended.add(root.join("Cargo.toml"), manifest.to_string());
-    Ok(Placement { runtime, workspace_table: String::new() })
+    let workspace_table = if host.is_some() {
+        scaffold.amended.add(root.join("Cargo.toml"), manifest.to_string());
+        String::new()
+    } else {
+        format!("\n{manifest}")
+    };
+    Ok(Placement { root: root.to_owned(), folder: folder.clone(), runtime, workspace_table })
 }
 
 /// The manifest in `root`, if it is that of a workspace that would take in `folder`.
@@ -144,7 +146,7 @@ fn push(manifest: &mut DocumentMut, keys: &[&str], item: &str) {
 }
 
 /// The way from one absolute path to another, as a manifest spells it.
-fn relative(from: &Path, to: &Path) -> String {
+pub fn relative(from: &Path, to: &Path) -> String {
     let shared = from.iter().zip(to).take_while(|(left, right)| left == right).count();
     let up = from.iter().skip(shared).map(|_| "..".as_ref());
     let steps: Vec<_> = PathBuf::from_iter(up.chain(to.iter().skip(shared)))

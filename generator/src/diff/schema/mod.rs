@@ -1,0 +1,64 @@
+//! Changes to a tool's input schema.
+//!
+//! One question is asked both ways: what may this schema refuse that the other takes? Asked of the
+//! new one, each answer is a breaking change, and asked of the old one, an additive change.
+
+mod assertions;
+mod case;
+mod gap;
+mod objects;
+mod outline;
+mod prover;
+
+use serde_json::Value;
+
+use super::Class;
+use case::Schema;
+use gap::{Gap, Reason};
+use outline::Outline;
+use prover::Prover;
+
+/// Each change, with the path of the argument that it is in.
+pub fn compare(old: &Value, new: &Value) -> Vec<(String, Class, String)> {
+    if old == new {
+        return Vec::new();
+    }
+    let (old, new) = (Schema::root(old), Schema::root(new));
+    let Outline { added, removed, mut changes } = Outline::between(old, new);
+    let (narrowed, widened) = match old.bare() == new.bare() {
+        true => Default::default(),
+        false => (Prover::gaps_between(old, new), Prover::gaps_between(new, old)),
+    };
+
+    // An argument that came or went gets one line, whatever else can be said of it.
+    let is_listed = |gap: &&Gap| added.contains(&gap.path) || removed.contains(&gap.path);
+    changes.extend(removed.iter().map(|path| (path.clone(), Class::Breaking, "removed".into())));
+    for path in &added {
+        let reasons =
+            Vec::from_iter(narrowed.iter().filter(|it| it.path == *path).map(|it| &it.reason));
+        let (class, message) = match reasons[..] {
+            [] => (Class::Additive, "new".to_owned()),
+            _ if reasons.contains(&&Reason::Required) => {
+                (Class::Breaking, "new and required".to_owned())
+            }
+            [reason, ..] => (
+                Class::Breaking,
+                format!("new, and {}", reason.narrowing().trim_start_matches("now ")),
+            ),
+        };
+        changes.push((path.clone(), class, message));
+    }
+    for gap in narrowed.iter().filter(|gap| !is_listed(gap)) {
+        changes.push((gap.path.clone(), Class::Breaking, gap.reason.narrowing()));
+    }
+    for gap in widened.iter().filter(|gap| !is_listed(gap)) {
+        if !narrowed.iter().any(|it| it.path == gap.path && it.reason.mirrors(&gap.reason)) {
+            changes.push((gap.path.clone(), Class::Additive, gap.reason.widening()));
+        }
+    }
+    // Each step of a path opens with a dot, which the first doesn't need.
+    for (path, ..) in &mut changes {
+        path.drain(..usize::from(path.starts_with('.')));
+    }
+    changes
+}

@@ -1,0 +1,191 @@
+//! What a server's tools cost a model, and what about them would confuse it.
+
+mod descriptions;
+mod inputs;
+mod secrets;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::{self, Display};
+
+use toolmill_runtime::catalogue::{Definition, Effect, Expose};
+
+use crate::diff::Snapshot;
+use crate::lower::operations::{self, Operation};
+use crate::words::{code, count, grouped, some_of};
+use crate::{Error, Project, replies, tokens};
+
+/// How many rows a table has, and how many findings a piece of advice, unless all are asked for.
+const ROWS: usize = 10;
+const FINDINGS: usize = 5;
+
+pub struct Report {
+    heading: String,
+    total: usize,
+    /// The tokens and the name of each, the dearest first.
+    toolsets: Vec<(usize, String)>,
+    tools: Vec<(usize, String)>,
+    advice: Vec<Advice>,
+    /// Whether nothing is left out for brevity.
+    is_whole: bool,
+}
+
+struct Advice {
+    title: &'static str,
+    remedy: &'static str,
+    /// What was found and in which tools, the most widespread first.
+    findings: Vec<(String, Vec<String>)>,
+}
+
+/// A tool, with the operation that it was made from.
+struct Subject<'a> {
+    tool: &'a Definition,
+    operation: &'a Operation<'a>,
+}
+
+impl Report {
+    pub fn on(project: &Project, is_whole: bool) -> Result<Self, Error> {
+        let api = project.api()?;
+        let tools = Vec::from_iter(Snapshot::of_api(&api).definitions());
+        let operations = operations::all(&project.spec, &project.config, &mut Vec::new());
+        let by_route: HashMap<_, _> =
+            operations.iter().map(|it| ((&it.id.method, &it.id.path), it)).collect();
+        let subjects = Vec::from_iter(tools.iter().map(|tool| Subject {
+            tool,
+            operation: by_route[&(&tool.request.method, &tool.request.path)],
+        }));
+        let advice = advice(&subjects, project);
+
+        let costs = Vec::from_iter(tokens::count(&Vec::from_iter(&tools)).into_iter().zip(&tools));
+        let mut toolsets: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
+        for (cost, tool) in &costs {
+            for toolset in &tool.toolsets {
+                let (tokens, members) = toolsets.entry(toolset).or_default();
+                (*tokens, *members) = (*tokens + cost, *members + 1);
+            }
+        }
+        let total = costs.iter().map(|(cost, _)| cost).sum();
+        let mut heading = format!(
+            "{}: {}, {} (o200k_base)",
+            api.catalogue.name,
+            count(tools.len(), "tool"),
+            count(total, "token")
+        );
+        if api.catalogue.expose == Expose::Search {
+            let pinned = costs.iter().filter(|(_, tool)| tool.pinned).map(|(cost, _)| cost).sum();
+            heading += "\nIn search mode a model pays for a tool only once it asks for it.";
+            if pinned > 0 {
+                heading += &format!(" Pinned tools take {} a turn.", count(pinned, "token"));
+            }
+        }
+        let row =
+            |(name, (tokens, members))| (tokens, format!("{name} ({})", count(members, "tool")));
+        Ok(Self {
+            heading,
+            total,
+            toolsets: dearest_first(toolsets.into_iter().map(row)),
+            tools: dearest_first(costs.iter().map(|(cost, tool)| (*cost, tool.name.clone()))),
+            advice,
+            is_whole,
+        })
+    }
+
+    fn most(&self, usual: usize) -> usize {
+        if self.is_whole { usize::MAX } else { usual }
+    }
+}
+
+fn advice(subjects: &[Subject], project: &Project) -> Vec<Advice> {
+    let each = |title, remedy, find: &dyn Fn(&Subject) -> Vec<String>| {
+        let mut tools: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for subject in subjects {
+            for found in find(subject) {
+                tools.entry(found).or_default().push(subject.tool.name.clone());
+            }
+        }
+        let mut findings = Vec::from_iter(tools);
+        findings.iter_mut().for_each(|(_, tools)| tools.dedup());
+        Advice { title, remedy, findings }
+    };
+    let alike = Advice {
+        title: "Near-identical tools",
+        remedy: "Say what sets each apart in its `description`, or `exclude` one.",
+        findings: descriptions::near_identical(subjects.iter().map(|it| it.tool)),
+    };
+    let mut all = vec![
+        each(
+            "Reads whose replies hold secrets",
+            "Add the path to the tool's `redact`, or `exclude` the tool.",
+            &|it| {
+                let reply =
+                    replies::schema(it.operation).filter(|_| it.tool.effect == Effect::Read);
+                reply
+                    .map(|reply| secrets::unredacted(reply, it.tool, &project.config.replies))
+                    .unwrap_or_default()
+            },
+        ),
+        alike,
+        each(
+            "Unions that check nothing",
+            "Tie the branches to a property under the tool's `unions`, or close them with an overlay.",
+            &|it| inputs::lax_unions(it.tool, project.config.tools.get(&it.operation.id.key)),
+        ),
+        each(
+            "Poor fits for a model",
+            "`hide` the argument, `exclude` the tool, or write a simpler one by hand.",
+            &|it| {
+                let reply = replies::binary_type(it.operation)
+                    .map(|it| format!("replies with {}, which a model can't read", code(it)));
+                inputs::poor_fits(it.tool).into_iter().chain(reply).collect()
+            },
+        ),
+        each(
+            "Descriptions that don't open with a verb",
+            "Give the tool a `description` that says what it does.",
+            &|it| Vec::from_iter(descriptions::opening_without_verb(it.tool)),
+        ),
+        each("Descriptions that don't say when to use the tool", "Add a `usage` note.", &|it| {
+            Vec::from_iter(
+                descriptions::only_restates_name(it.tool)
+                    .then(|| "says no more than the name".to_owned()),
+            )
+        }),
+    ];
+    all.retain(|advice| !advice.findings.is_empty());
+    all.iter_mut().for_each(|it| it.findings.sort_by_key(|(_, tools)| Reverse(tools.len())));
+    all
+}
+
+fn dearest_first(rows: impl Iterator<Item = (usize, String)>) -> Vec<(usize, String)> {
+    let mut rows = Vec::from_iter(rows);
+    rows.sort_by_key(|(tokens, _)| Reverse(*tokens));
+    rows
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.heading)?;
+        let rest = |f: &mut fmt::Formatter<'_>, all: usize, shown: usize| match all
+            .saturating_sub(shown)
+        {
+            0 => Ok(()),
+            rest => writeln!(f, "  and {} more, which `--all` lists", grouped(rest)),
+        };
+        for (kind, rows) in [("Toolset", &self.toolsets), ("Tool", &self.tools)] {
+            writeln!(f, "\n{:>9}  Share  {kind}", "Tokens")?;
+            for (tokens, name) in rows.iter().take(self.most(ROWS)) {
+                let share = 100.0 * *tokens as f64 / self.total as f64;
+                writeln!(f, "{:>9} {share:>5.1}%  {name}", grouped(*tokens))?;
+            }
+            rest(f, rows.len(), self.most(ROWS))?;
+        }
+        for Advice { title, remedy, findings } in &self.advice {
+            writeln!(f, "\n{title}. {remedy}")?;
+            for (found, tools) in findings.iter().take(self.most(FINDINGS)) {
+                writeln!(f, "  {found}: {}", some_of(tools, self.most(2)))?;
+            }
+            rest(f, findings.len(), self.most(FINDINGS))?;
+        }
+        Ok(())
+    }
+}

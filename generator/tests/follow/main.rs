@@ -1,0 +1,12 @@
+//! Following an API that someone else changes: `diff`, `sync`, their workflows, and `report`.
+
+mod catalogues;
+mod edits;
+mod init;
+#[cfg(unix)]
+mod pull_request;
+mod rendering;
+mod report;
+mod soundness;
+mod support;
+mod sync;

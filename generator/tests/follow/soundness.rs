@@ -1,0 +1,161 @@
+//! Random schemas and random edits: what the diff calls harmless refuses no call that worked.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use toolmill::diff::{Diff, Snapshot};
+
+use crate::support::Folder;
+
+const NAMES: [&str; 3] = ["a", "b", "c"];
+const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
+
+fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
+    items[rng.usize(..items.len())]
+}
+
+fn some<T>(rng: &mut Rng, most: usize, mut make: impl FnMut(&mut Rng) -> T) -> Vec<T> {
+    (0..rng.usize(1..=most)).map(|_| make(rng)).collect()
+}
+
+/// Values come from a small world, so that they often meet a schema and often just miss it.
+fn value(rng: &mut Rng, depth: usize) -> Value {
+    match rng.u8(..if depth == 0 { 4 } else { 9 }) {
+        0 => json!(pick(rng, &[None, Some(true), Some(false)])),
+        1 => json!(rng.i8(-1..5)),
+        2 => json!(pick(rng, &[0.5, 2.0, 2.5])),
+        3 => json!(pick(rng, &["", "a", "b", "ab", "abc"])),
+        4 | 5 => (0..rng.u8(..4)).map(|_| value(rng, depth - 1)).collect(),
+        _ => (0..rng.u8(..4))
+            .map(|_| (pick(rng, &["a", "b", "c", "d"]), value(rng, depth - 1)))
+            .collect(),
+    }
+}
+
+/// A reference stands only inside a part of the value, as in all that the generator writes.
+fn part(rng: &mut Rng, depth: usize) -> Value {
+    match rng.u8(..8) {
+        0 => json!({"$ref": pick(rng, &["#/$defs/A", "#/$defs/B"])}),
+        1 => json!(rng.bool()),
+        _ => schema(rng, depth),
+    }
+}
+
+fn schema(rng: &mut Rng, depth: usize) -> Value {
+    let mut schema: Value = some(rng, 2, |rng| keyword(rng, depth)).into_iter().collect();
+    if rng.bool() {
+        schema["type"] = pick(rng, &TYPES).into();
+    }
+    schema
+}
+
+fn keyword(rng: &mut Rng, depth: usize) -> (&'static str, Value) {
+    let names = |rng: &mut Rng| json!(NAMES[rng.usize(..3)..][..1]);
+    let bounds = [
+        "minimum",
+        "maximum",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+        "multipleOf",
+        "minLength",
+        "maxLength",
+    ];
+    let counts = ["minItems", "maxItems", "minProperties", "maxProperties", "minContains"];
+    let inner = depth.saturating_sub(1);
+    match rng.u8(..if depth == 0 { 9 } else { 25 }) {
+        0 => ("type", json!(TYPES[rng.usize(..5)..][..rng.usize(1..4)])),
+        1 => ("enum", some(rng, 3, |rng| value(rng, 0)).into()),
+        2 => ("const", value(rng, 1)),
+        3 => (pick(rng, &bounds), json!(rng.u8(1..5))),
+        4 => (pick(rng, &counts), json!(rng.u8(..3))),
+        5 => ("pattern", json!(pick(rng, &["^a", "b$"]))),
+        6 => ("uniqueItems", json!(rng.bool())),
+        7 => ("required", names(rng)),
+        8 => ("dependentRequired", json!({pick(rng, &NAMES): names(rng)})),
+        9..=12 => (
+            "properties",
+            some(rng, 3, |rng| (pick(rng, &NAMES), part(rng, inner))).into_iter().collect(),
+        ),
+        13 => ("additionalProperties", json!(false)),
+        14 | 15 => (pick(rng, &["items", "additionalProperties"]), part(rng, inner)),
+        16..=19 => (
+            pick(rng, &["anyOf", "oneOf", "oneOf", "allOf"]),
+            some(rng, 3, |rng| schema(rng, inner)).into(),
+        ),
+        20 | 21 => (pick(rng, &["not", "if", "if", "then", "then", "else"]), schema(rng, inner)),
+        22 => (
+            pick(rng, &["contains", "propertyNames", "unevaluatedProperties", "unevaluatedItems"]),
+            part(rng, inner),
+        ),
+        23 => ("prefixItems", some(rng, 2, |rng| part(rng, inner)).into()),
+        _ => (
+            pick(rng, &["patternProperties", "dependentSchemas"]),
+            json!({pick(rng, &NAMES): schema(rng, inner)}),
+        ),
+    }
+}
+
+/// Adds, replaces or takes out one keyword, somewhere in `schema`.
+fn edit(rng: &mut Rng, schema: &mut Value) {
+    let Value::Object(keywords) = schema else { return *schema = self::schema(rng, 1) };
+    let mut inner = Vec::from_iter(toolmill_runtime::catalogue::each_subschema_mut(keywords));
+    if !inner.is_empty() && rng.u8(..3) > 0 {
+        let index = rng.usize(..inner.len());
+        return edit(rng, inner.swap_remove(index));
+    }
+    match rng.choice(keywords.keys().cloned()).filter(|_| rng.bool()) {
+        Some(name) => drop(keywords.remove(&name)),
+        None => keywords.extend([keyword(rng, 1)].map(|(name, value)| (name.to_owned(), value))),
+    }
+}
+
+/// The catalogue of one tool with the argument `x`, and the schema that it enforces.
+fn catalogue(folder: &Folder, [x, a, b]: &[Value; 3]) -> (Snapshot, Value) {
+    let mut input =
+        json!({"type": "object", "additionalProperties": false, "properties": {"x": x}});
+    folder.write("catalogue.json", r#"{"format": 1}"#);
+    folder.write("catalogue/tool.json", &json!({"name": "tool", "inputSchema": input}).to_string());
+    folder.write("catalogue/schemas/A.json", &a.to_string());
+    folder.write("catalogue/schemas/B.json", &b.to_string());
+    input["$defs"] = json!({"A": a, "B": b});
+    (Snapshot::read(folder.path("")).unwrap(), input)
+}
+
+#[test]
+fn what_is_not_called_breaking_refuses_nothing_that_was_taken() {
+    let rounds = std::env::var("TOOLMILL_ROUNDS").map_or(2000, |it| it.parse().unwrap());
+    let folder = Folder::empty();
+    let (mut harmless, mut taken) = (0, 0);
+    for seed in 0..rounds {
+        let rng = &mut Rng::with_seed(seed);
+        let mut schemas = [schema(rng, 3), schema(rng, 2), schema(rng, 2)];
+        let (old, before) = catalogue(&folder, &schemas);
+        for _ in 0..rng.u8(1..3) {
+            let index = pick(rng, &[0, 0, 0, 0, 1, 2]);
+            edit(rng, &mut schemas[index]);
+        }
+        let (new, after) = catalogue(&folder, &schemas);
+        let diff = Diff::between(&old, &new);
+        if diff.is_breaking() {
+            continue;
+        }
+        harmless += 1;
+        let [was, is] = [&before, &after].map(|it| jsonschema::validator_for(it).unwrap());
+        for arguments in (0..150).map(|_| json!({"x": value(rng, 3)})) {
+            let (was_taken, is_taken) = (was.is_valid(&arguments), is.is_valid(&arguments));
+            taken += u64::from(was_taken);
+            let fault = match (was_taken, is_taken) {
+                (true, false) => "is refused, but nothing is called breaking",
+                (false, true) if diff.changes().is_empty() => {
+                    "is now taken, but no change is shown"
+                }
+                _ => continue,
+            };
+            panic!("seed {seed}: {arguments} {fault}\nold: {before}\nnew: {after}");
+        }
+    }
+    // Calling everything breaking would be sound too.
+    assert!(
+        harmless > rounds / 2 && taken > 10 * rounds,
+        "{harmless} harmless edits, {taken} calls taken"
+    );
+}
