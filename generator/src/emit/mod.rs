@@ -53,9 +53,7 @@ pub fn emit(api: &Api) -> BTreeMap<String, String> {
 pub fn is_generated_folder(folder: &Path) -> bool {
     let has_banner = std::fs::read_to_string(folder.join("mod.rs"))
         .is_ok_and(|it| it.starts_with(BANNER.trim()));
-    has_banner
-        || (folder.join("catalogue").is_dir() && folder.ends_with("generated"))
-        || folder.join("catalogue.json").is_file()
+    has_banner || (folder.ends_with("generated") && folder.join("catalogue").is_dir())
 }
 
 fn toolset_module(

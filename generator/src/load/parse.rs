@@ -20,9 +20,27 @@ pub struct SyntaxError {
 }
 
 pub fn parse(text: &str) -> Result<Parsed, SyntaxError> {
+    if let Some(offset) = (!is_json(text)).then(|| runaway_brackets(text)).flatten() {
+        return Err(SyntaxError { message: too_deep(), offset });
+    }
     let mut state = State { budget: limits::expanded_bytes(text.len()), duplicates: Vec::new() };
     let value = deserialize(text, Builder { state: &mut state, depth: 0 })?;
     Ok(Parsed { value, duplicates: state.duplicates })
+}
+
+/// Where far too many brackets are open. The YAML parser scans a whole file before we can count its
+/// levels, in time quadratic in them. The margin is for brackets that are only text.
+fn runaway_brackets(text: &str) -> Option<usize> {
+    let mut open = 0_usize;
+    text.bytes().position(|byte| {
+        open += usize::from(matches!(byte, b'[' | b'{'));
+        open = open.saturating_sub(usize::from(matches!(byte, b']' | b'}')));
+        open > 50 * limits::DEPTH
+    })
+}
+
+fn too_deep() -> String {
+    format!("nested over {} levels deep", limits::DEPTH)
 }
 
 /// Whether `text` is JSON. YAML in flow style opens with a brace too, but not with a quoted key.
@@ -93,7 +111,7 @@ impl<'de> DeserializeSeed<'de> for Builder<'_> {
 
     fn deserialize<D: de::Deserializer<'de>>(mut self, from: D) -> Result<Value, D::Error> {
         if self.depth > limits::DEPTH {
-            return Err(de::Error::custom(format!("nested over {} levels deep", limits::DEPTH)));
+            return Err(de::Error::custom(too_deep()));
         }
         self.spend(4)?;
         from.deserialize_any(self)

@@ -53,7 +53,7 @@ impl<'s> Context<'_, 's> {
         } else if let Some(holder) = whole {
             let schema = holder.get("schema");
             let mut consumed = self.consumed();
-            // Such a body is never a form, although an API-wide `consumes` may say so.
+            // Raw bytes are no JSON and no form, although an API-wide `consumes` may say so.
             if media::shape(schema.as_ref()) == Shape::Bytes {
                 consumed.retain(|it| media::format_of(it).is_none());
                 consumed.extend(consumed.is_empty().then(|| "application/octet-stream".to_owned()));

@@ -56,7 +56,9 @@ impl Named {
                 .help("allow it as a recursive type");
             first.faults.push(refusal.settled_by(Decision::append(["recursive"], &first.name)));
         }
-        let lengths = graph.chain_lengths(&walk, |index| is_listed[index]);
+        // Until the cycles are settled, a chain's length depends on where the walk entered them.
+        let mut lengths = graph.chain_lengths(&walk, |index| is_listed[index]);
+        lengths.retain(|_| walk.cycles.is_empty());
         for (target, _) in targets
             .iter_mut()
             .zip(lengths)

@@ -185,6 +185,7 @@ fn a_spec_past_a_limit_is_refused() {
             format!("{OPENAPI_31}a: {}{}", "[".repeat(500), "]".repeat(500)),
             "nested over 120 levels",
         ),
+        (format!("{OPENAPI_31}a: {}", "[".repeat(1_000_000)), "nested over 120 levels"),
         (format!("{{\"a\": {}", "[".repeat(1_000_000)), "nested over 120 levels"),
         (
             spec_with_schema("3.1.0", json!({"$ref": "#/components/schemas/S0"}), chain),
