@@ -83,6 +83,18 @@ pub struct Slot {
     pub style: Option<Style>,
 }
 
+impl Slot {
+    /// What the config and, by default, the model call it.
+    pub fn key(&self) -> String {
+        let suffix = if self.location == Location::Filename { "_filename" } else { "" };
+        format!("{}{suffix}", self.name)
+    }
+
+    pub fn is_header(&self, name: &str) -> bool {
+        self.location == Location::Header && self.name.eq_ignore_ascii_case(name)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
     Path,

@@ -1,16 +1,16 @@
 //! From what a request can carry to what a model is asked for, as the config hides, fixes and
 //! renames it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use toolmill_runtime::catalogue::EnvDefault;
 
 use super::parameters::Input;
+use super::select::Selected;
 use crate::config::{self, ConfigFile};
-use crate::model::{Argument, Body, Encoding, Escape, Location, OperationId, Slot, Style, Tool};
-use crate::refusal::{Refusal, did_you_mean};
-use crate::schema::{self, Simplifier};
+use crate::model::{Argument, Escape, Location, OperationId, Slot, Style, Tool};
+use crate::refusal::{Refusal, correct_or_remove};
 use crate::{naming, prose};
 
 /// The keys under `[arguments]` that have applied to some tool.
@@ -20,9 +20,8 @@ pub struct Matched(BTreeSet<String>);
 impl Matched {
     pub fn refuse_the_rest(&self, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
         for key in config.arguments.keys().filter(|key| !self.0.contains(*key)) {
-            refusals.push(
-                config.stale(&["arguments", key], format!("no tool has an argument `{key}`")),
-            );
+            let why = format!("no tool has an argument `{key}`");
+            refusals.push(config.stale(&["arguments", key], why));
         }
     }
 }
@@ -30,47 +29,34 @@ impl Matched {
 /// What the config says of one tool's arguments.
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
-    pub config: &'a ConfigFile,
-    pub tool: &'a config::Tool,
-    pub id: &'a OperationId,
+    config: &'a ConfigFile,
+    own: &'a BTreeMap<String, config::Argument>,
+    id: &'a OperationId,
 }
 
-/// The keys that name a slot in the config, the most exact first.
+/// The keys that name a slot in the config: with its location, as the spec spells it, and as a
+/// model would see it.
 fn keys(slot: &Slot) -> [String; 3] {
-    let name = if slot.location == Location::Filename {
-        format!("{}_filename", slot.name)
-    } else {
-        slot.name.clone()
-    };
-    [format!("{}:{name}", slot.location.word()), name.clone(), naming::argument(&name)]
+    let key = slot.key();
+    [format!("{}:{key}", slot.location.word()), key.clone(), naming::argument(&key)]
 }
 
-impl Settings<'_> {
+impl<'a> Settings<'a> {
+    pub fn new(selected: &Selected<'a, '_>, config: &'a ConfigFile) -> Self {
+        Self { config, own: &selected.settings.arguments, id: &selected.operation.id }
+    }
+
     /// The tool's own settings for `slot`, over those for every tool.
     pub fn of(&self, slot: &Slot) -> config::Argument {
         let keys = keys(slot);
-        let entries = [&self.tool.arguments, &self.config.arguments].into_iter();
-        let entries = entries.flat_map(|entries| keys.iter().filter_map(|key| entries.get(key)));
-        entries.cloned().fold(config::Argument::default(), |own, other| {
-            // These four are ways to fill one value, so an entry that says any replaces them all.
-            let fills = own.hide.is_some()
-                || own.credential.is_some()
-                || own.fixed.is_some()
-                || own.env.is_some();
-            config::Argument {
-                name: own.name.clone().or(other.name.clone()),
-                description: own.description.clone().or(other.description.clone()),
-                required: own.required.or(other.required),
-                multi_segment: own.multi_segment.or(other.multi_segment),
-                ..if fills { own } else { other }
-            }
-        })
+        let tables = [self.own, &self.config.arguments].into_iter();
+        let entries = tables.flat_map(|table| keys.iter().filter_map(|key| table.get(key)));
+        entries.cloned().fold(config::Argument::default(), layered)
     }
 
     /// The name that the model knows `slot` by.
     pub fn name(&self, slot: &Slot) -> String {
-        let [_, _, own] = keys(slot);
-        self.of(slot).name.unwrap_or(own)
+        self.of(slot).name.unwrap_or_else(|| naming::argument(&slot.key()))
     }
 
     /// Whether the model is asked for `slot`.
@@ -79,210 +65,108 @@ impl Settings<'_> {
         settings.hide != Some(true) && settings.credential != Some(true) && settings.fixed.is_none()
     }
 
-    /// Refuses each of the tool's entries that names none of `slots`, or several.
-    pub fn check_keys(&self, slots: &[&Slot], matched: &mut Matched, refusals: &mut Vec<Refusal>) {
-        let all: Vec<[String; 3]> = slots.iter().map(|slot| keys(slot)).collect();
-        matched.0.extend(
-            all.iter().flatten().filter(|key| self.config.arguments.contains_key(*key)).cloned(),
-        );
-        for key in self.tool.arguments.keys() {
+    /// A refusal of each of the tool's entries that names none of `inputs`, or several.
+    pub fn check_keys(&self, inputs: &[Input], matched: &mut Matched) -> Vec<Refusal> {
+        let all: Vec<[String; 3]> = inputs.iter().map(|input| keys(&input.slot)).collect();
+        let shared = all.iter().flatten().filter(|key| self.config.arguments.contains_key(*key));
+        matched.0.extend(shared.cloned());
+        let check = |key: &String| {
             let at = ["tools", &self.id.key, "arguments", key];
-            let exact: Vec<String> = all
-                .iter()
-                .filter(|keys| keys.contains(key))
-                .map(|keys| format!("`{}`", keys[0]))
-                .collect();
-            if exact.is_empty() {
-                let refusal =
-                    self.config.stale(&at, format!("the operation has no argument `{key}`"));
-                let help = did_you_mean(key, all.iter().map(|keys| keys[1].as_str()));
-                refusals.push(refusal.help(
-                    help.map_or("correct it or take it out".into(), |it| {
-                        it + " If not, take it out"
-                    }),
-                ));
-            } else if exact.len() > 1 {
-                let refusal =
-                    self.config.refuse(at, format!("several arguments are called `{key}`"));
-                refusals.push(refusal.help(format!("name one as {}", exact.join(" or "))));
-            }
-        }
-    }
-
-    /// The entry that applies to `slot`, for a refusal to point at.
-    pub fn refuse(&self, slot: &Slot, why: String) -> Refusal {
-        let keys = keys(slot);
-        let key = |entries: &std::collections::BTreeMap<_, _>| {
-            keys.iter().find(|key| entries.contains_key(*key))
+            let named = all.iter().filter(|keys| keys.contains(key));
+            let exact: Vec<String> = named.map(|[exact, ..]| format!("`{exact}`")).collect();
+            let (refusal, help) = match exact.len() {
+                1 => return None,
+                0 => (
+                    self.config.stale(&at, format!("the operation has no argument `{key}`")),
+                    correct_or_remove(key, all.iter().map(|[_, known, _]| known.as_str())),
+                ),
+                _ => (
+                    self.config.refuse(at, format!("several arguments are called `{key}`")),
+                    format!("name one as {}", exact.join(" or ")),
+                ),
+            };
+            Some(refusal.help(help))
         };
-        match (key(&self.tool.arguments), key(&self.config.arguments)) {
-            (Some(key), _) => self.config.refuse(["tools", &self.id.key, "arguments", key], why),
-            (_, key) => self.config.refuse(["arguments", key.map_or("", String::as_str)], why),
-        }
-        .operation(self.id)
+        self.own.keys().filter_map(check).collect()
     }
 
-    /// Adds `input` to `tool`: as an argument, as a fixed value, or not at all.
-    pub fn add(
-        &self,
-        mut input: Input,
-        slots: &[&Slot],
-        tool: &mut Tool,
-        refusals: &mut Vec<Refusal>,
-    ) {
-        let settings = self.of(&input.slot);
-        let [exact, plain, _] = keys(&input.slot);
-        let ways = [
-            settings.hide == Some(true),
-            settings.credential == Some(true),
-            settings.fixed.is_some(),
-            settings.env.is_some(),
-        ];
-        if ways.iter().filter(|is_set| **is_set).count() > 1 {
-            refusals.push(self.refuse(
-                &input.slot,
-                format!("`{plain}` takes only one of `hide`, `credential`, `fixed` and `env`"),
-            ));
+    /// Adds each input to `tool`: as an argument, as a fixed value, or not at all.
+    pub fn apply(&self, inputs: Vec<Input>, tool: &mut Tool, refusals: &mut Vec<Refusal>) {
+        let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+        for key in inputs.iter().flat_map(|input| BTreeSet::from(keys(&input.slot))) {
+            *uses.entry(key).or_default() += 1;
         }
-        if settings.hide == Some(true) && input.required {
-            let refusal =
-                self.refuse(&input.slot, format!("`{plain}` is required, so it can't be hidden"));
-            refusals.push(refusal.help("give it a `fixed` value"));
-        }
-        if let Some(is_multi) =
-            settings.multi_segment.filter(|_| input.slot.location == Location::Path)
-        {
-            let style = input.slot.style.get_or_insert(Style::default_at(Location::Path));
-            style.escape = is_multi.then_some(Escape::MultiSegment);
-            input.slot.style.take_if(|style| *style == Style::default_at(Location::Path));
-        }
-        let name = self.name(&input.slot);
-        let is_shown = self.shows(&input.slot);
-        let is_ambiguous = slots.iter().filter(|slot| keys(slot).contains(&plain)).count() > 1;
-        let key =
-            if is_ambiguous || self.tool.arguments.contains_key(&exact) { exact } else { plain };
-        let Input { slot, place, mut schema, required } = input;
-        let mut required = required || settings.required == Some(true);
-        if schema.is_object()
-            && let Some(description) = &settings.description
-        {
-            schema["description"] = prose::tidy(description).into();
-        }
-        if let Some(env) = settings.env {
-            let own =
-                schema["description"].as_str().map(|text| format!("{text}\n")).unwrap_or_default();
-            if schema.is_object() {
-                schema["description"] =
-                    format!("{own}Leave it out for the server's default.").into();
+        for input in inputs {
+            let settings = self.of(&input.slot);
+            refusals.extend(self.contradiction(&input, &settings));
+            let [exact, plain, _] = keys(&input.slot);
+            let key = if uses[&plain] > 1 || self.own.contains_key(&exact) { exact } else { plain };
+            let (name, is_shown) = (self.name(&input.slot), self.shows(&input.slot));
+            let Input { slot, place, schema, required } = input;
+            let mut argument = Argument { name, key, place, schema, required, slot };
+            adjust(&mut argument, &settings);
+            if let Some(env) = settings.env {
+                let required = std::mem::take(&mut argument.required);
+                tool.definition
+                    .defaults
+                    .insert(argument.name.clone(), EnvDefault { env, required });
             }
-            tool.definition.defaults.insert(name.clone(), EnvDefault { env, required });
-            required = false;
+            match settings.fixed {
+                Some(value) => tool.fixed.push((argument, value)),
+                None if is_shown => tool.arguments.push(argument),
+                None => {}
+            }
         }
-        let argument = Argument { name, key, place, schema, required, slot };
-        match settings.fixed {
-            Some(value) => tool.fixed.push((argument, value)),
-            None if is_shown => tool.arguments.push(argument),
-            None => {}
-        }
+    }
+
+    fn contradiction(&self, input: &Input, settings: &config::Argument) -> Option<Refusal> {
+        let (name, is_hidden) = (input.slot.key(), settings.hide == Some(true));
+        let is_credential = settings.credential == Some(true);
+        let ways = [is_hidden, is_credential, settings.fixed.is_some(), settings.env.is_some()];
+        let why = if ways.into_iter().filter(|is_set| *is_set).count() > 1 {
+            format!("`{name}` takes only one of `hide`, `credential`, `fixed` and `env`")
+        } else if is_hidden && input.required {
+            format!("`{name}` is required, so it can't be hidden: give it a `fixed` value")
+        } else {
+            return None;
+        };
+        let keys = keys(&input.slot);
+        let in_table = |table: &BTreeMap<_, _>| keys.iter().find(|key| table.contains_key(*key));
+        let refusal = match in_table(self.own) {
+            Some(key) => self.config.refuse(["tools", &self.id.key, "arguments", key], why),
+            None => self.config.refuse(["arguments", in_table(&self.config.arguments)?], why),
+        };
+        Some(refusal.operation(self.id))
     }
 }
 
-/// A body's fields, where they can stand among the arguments and mean the same.
-pub struct Flattened {
-    pub fields: Vec<Input>,
-    /// For a field, the others that it calls for.
-    pub dependent: Value,
+fn layered(over: config::Argument, under: config::Argument) -> config::Argument {
+    // These four are ways to fill one value, so an entry that says any replaces them all.
+    let fills =
+        over.hide.or(over.credential).is_some() || over.fixed.is_some() || over.env.is_some();
+    config::Argument {
+        name: over.name.clone().or(under.name.clone()),
+        description: over.description.clone().or(under.description.clone()),
+        required: over.required.or(under.required),
+        multi_segment: over.multi_segment.or(under.multi_segment),
+        ..if fills { over } else { under }
+    }
 }
 
-/// Flattens an object with declared properties, unless that would change what can be sent.
-pub fn flatten(
-    content: &Input,
-    body: &Body,
-    settings: Settings,
-    taken: &[String],
-    simplifier: &mut Simplifier,
-) -> Option<Flattened> {
-    const CARRIED_OVER: [&str; 11] = [
-        "type",
-        "properties",
-        "required",
-        "dependentRequired",
-        "additionalProperties",
-        "unevaluatedProperties",
-        "format",
-        "title",
-        "description",
-        "default",
-        "deprecated",
-    ];
-    let root = schema::without_null(content.schema.clone());
-    let root = schema::without_null(simplifier.open(&root)?);
-    let closures =
-        ["additionalProperties", "unevaluatedProperties"].map(|keyword| root.get(keyword));
-    let required = schema::strings(&root["required"]);
-    let is_plain = root["type"] == "object"
-        && root.as_object()?.keys().all(|keyword| CARRIED_OVER.contains(&keyword.as_str()))
-        && closures.iter().flatten().all(|schema| **schema == false)
-        && (root.get("properties").is_some() || closures.iter().any(Option::is_some))
-        && required.iter().all(|name| root["properties"].get(name).is_some());
-    if !is_plain {
-        return None;
+fn adjust(argument: &mut Argument, settings: &config::Argument) {
+    argument.required |= settings.required == Some(true);
+    if let (Some(is_multi), Location::Path) = (settings.multi_segment, argument.slot.location) {
+        let usual = Style::default_at(Location::Path);
+        let escape = is_multi.then_some(Escape::MultiSegment);
+        let style = Style { escape, ..argument.slot.style.unwrap_or(usual) };
+        argument.slot.style = (style != usual).then_some(style);
     }
-    let input = |location, name: &str, schema, required| Input {
-        slot: Slot { location, name: name.to_owned(), style: None },
-        place: content.place.join("properties").join(name),
-        schema,
-        required,
-    };
-    let mut fields: Vec<Input> = schema::inputs(&root)
-        .map(|(name, field)| {
-            input(Location::Field, name, field.clone(), required.contains(&name.as_str()))
-        })
-        .collect();
-    let is_taken = |slot: &Slot| settings.shows(slot) && taken.contains(&settings.name(slot));
-    if fields.iter().any(|field| is_taken(&field.slot)) {
-        return None;
+    if let Value::Object(schema) = &mut argument.schema {
+        let own = schema.get("description").and_then(Value::as_str).map(str::to_owned);
+        let note =
+            settings.env.as_ref().map(|_| "Leave it out for the server's default.".to_owned());
+        let lines = [settings.description.as_deref().map(prose::tidy).or(own), note];
+        let description = lines.into_iter().flatten().reduce(|text, line| text + "\n" + &line);
+        schema.extend(description.map(|text| ("description".to_owned(), text.into())));
     }
-    let mut dependent = root.get("dependentRequired").cloned().unwrap_or(json!({}));
-    for (file, _) in
-        body.encodings.iter().filter(|(_, encoding)| matches!(encoding, Encoding::File(_)))
-    {
-        let schema =
-            json!({"type": "string", "description": format!("The name of the file in `{file}`.")});
-        let filename = input(Location::Filename, file, schema, false);
-        let name = settings.name(&filename.slot);
-        let is_one_file = schema::is_binary(simplifier.peek(&root["properties"][file]));
-        let is_free =
-            !is_taken(&filename.slot) && fields.iter().all(|it| settings.name(&it.slot) != name);
-        if is_one_file && is_free && name.len() <= naming::LONGEST {
-            dependent[&keys(&filename.slot)[1]] = json!([file]);
-            fields.push(filename);
-        }
-    }
-    Some(Flattened { fields, dependent })
-}
-
-/// `dependentRequired` for the arguments. In an optional body, any field calls for the first of
-/// the `required` ones, and that for the rest.
-pub fn dependent_arguments(tool: &Tool, dependent: &Value, required: &[String]) -> Option<Value> {
-    let fields = || {
-        tool.arguments
-            .iter()
-            .filter(|it| matches!(it.slot.location, Location::Field | Location::Filename))
-    };
-    let argument = |field: &str| fields().find(|it| keys(&it.slot)[1] == field);
-    let required: Vec<&Argument> = required.iter().filter_map(|field| argument(field)).collect();
-    let mut rules = schema::Object::new();
-    for field in fields() {
-        let is_first = required.first().is_some_and(|first| first.name == field.name);
-        let for_body = required.iter().copied().take(if is_first { usize::MAX } else { 1 });
-        let own =
-            schema::strings(&dependent[&keys(&field.slot)[1]]).into_iter().filter_map(argument);
-        let others = for_body.chain(own).filter(|it| it.name != field.name && !it.required);
-        let others: BTreeSet<&str> = others.map(|it| it.name.as_str()).collect();
-        if !others.is_empty() {
-            rules.insert(field.name.clone(), others.into_iter().collect());
-        }
-    }
-    (!rules.is_empty()).then(|| rules.into())
 }

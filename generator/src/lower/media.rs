@@ -18,6 +18,11 @@ pub fn essence(media_type: &str) -> String {
     media_type.split(';').next().unwrap_or_default().trim().to_lowercase()
 }
 
+/// Whether it can stand in a header.
+pub fn is_sendable(media_type: &str) -> bool {
+    http::HeaderValue::from_str(media_type).is_ok()
+}
+
 /// The format that a media type has whatever its schema says.
 pub fn format_of(media_type: &str) -> Option<Format> {
     let essence = essence(media_type);
@@ -40,8 +45,8 @@ pub fn format(media_type: &str, shape: Shape) -> Option<Format> {
             .any(|it| essence.ends_with(it));
     let is_any = matches!(essence.as_str(), "*/*" | "application/*");
     let is_structured = matches!(shape, Shape::Structured | Shape::StructuredWithFile);
-    http::HeaderValue::from_str(media_type).ok()?;
     match (format_of(media_type), shape) {
+        _ if !is_sendable(media_type) => None,
         (Some(Format::Multipart), Shape::Text | Shape::Bytes) => None,
         (Some(Format::JsonLines | Format::Form), Shape::Text) => Some(Format::Text),
         (_, Shape::Bytes) => Some(Format::Binary),

@@ -5,11 +5,13 @@
 mod arguments;
 mod body;
 pub mod describe;
+mod duplicates;
 mod effect;
+mod flatten;
 pub mod media;
+mod named;
 pub mod operations;
 pub mod parameters;
-mod schemas;
 pub mod security;
 mod select;
 pub mod servers;
@@ -42,18 +44,19 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> A
     let drafts: Vec<_> = selected
         .iter()
         .map(|selected| {
-            let mut draft =
-                tool::Draft::read(selected, config, &mut reader, &mut security, refusals);
+            let mut draft = tool::Draft::read(selected, config, &mut reader, &mut security);
             draft.definition.toolsets = toolsets.of(selected.operation, refusals);
             draft.definition.request.server = servers::own(selected.operation, config, &catalogue);
             draft
         })
         .collect();
-    let mut named = schemas::Named::new(reader.finish(), &drafts, spec, config, refusals);
+    let targets = reader.finish();
+    duplicates::refuse(spec, &selected, &targets, refusals);
+    let mut named = named::Named::new(targets, &drafts, spec, config, refusals);
     let mut matched = arguments::Matched::default();
     let mut tools: Vec<Tool> = drafts
         .into_iter()
-        .map(|draft| draft.finish(config, &mut named.simplifier, &mut matched, refusals))
+        .map(|draft| draft.finish(&mut named.simplifier, &mut matched, refusals))
         .collect();
     matched.refuse_the_rest(config, refusals);
     let schemas = named.show(&mut tools, spec, refusals);

@@ -1,11 +1,11 @@
 //! Finds a spec's operations.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::config::{ConfigFile, Decision};
 use crate::load::{Node, Spec};
 use crate::model::OperationId;
-use crate::refusal::{Code, Refusal};
+use crate::refusal::{Code, Collect, Refusal};
 
 const METHODS: [&str; 9] =
     ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
@@ -22,6 +22,13 @@ pub struct Operation<'s> {
     pub fault: Option<Refusal>,
 }
 
+impl<'s> Operation<'s> {
+    /// The operation's own `key`, or else the whole API's.
+    pub fn inherited(&self, key: &str) -> Option<Node<'s>> {
+        self.node.find(&[key]).or_else(|| self.node.spec.root().find(&[key]))
+    }
+}
+
 /// Every operation, in the order of their paths.
 pub fn all<'s>(
     spec: &'s Spec,
@@ -29,16 +36,13 @@ pub fn all<'s>(
     refusals: &mut Vec<Refusal>,
 ) -> Vec<Operation<'s>> {
     let mut operations = Vec::new();
-    let mut paths = |key| spec.root().map(key).map_err(|it| refusals.push(it)).unwrap_or_default();
+    let mut paths = |key| spec.root().map(key).collect_into(refusals).unwrap_or_default();
     let paths = [paths("paths"), paths("x-ms-paths")].concat();
     for (path, written) in paths.into_iter().filter(|(path, _)| !path.starts_with("x-")) {
         match written.clone().follow() {
             Ok(item) => {
                 // Operations may stand beside a Path Item's `$ref`, and then override its own.
-                let mut found: HashMap<_, _> = methods(&item).into_iter().collect();
-                found.extend(methods(&written));
-                let mut found = Vec::from_iter(found);
-                found.sort_by_key(|(method, _)| method.clone());
+                let found = BTreeMap::from_iter([methods(&item), methods(&written)].concat());
                 operations.extend(
                     found.into_iter().map(|(method, node)| read(method, path, node, &item)),
                 );

@@ -7,7 +7,7 @@ use super::operations::Operation;
 use super::{media, skeleton, template};
 use crate::load::{Dialect, Node};
 use crate::model::{Escape, Format, Layout, Location, Slot, Style};
-use crate::refusal::{Code, Place, Refusal};
+use crate::refusal::{Code, Collect, Place, Refusal};
 use crate::schema::Reader;
 use crate::{naming, prose};
 
@@ -33,10 +33,9 @@ pub fn declared<'s>(operation: &Operation<'s>, faults: &mut Vec<Refusal>) -> Vec
     let mut all: Vec<(String, Node)> = Vec::new();
     for holder in [&operation.node, &operation.item] {
         let overriding = all.len();
-        let listed =
-            holder.list("parameters").map_err(|fault| faults.push(fault)).unwrap_or_default();
+        let listed = holder.list("parameters").collect_into(faults).unwrap_or_default();
         for written in listed {
-            let Ok(node) = written.follow().map_err(|fault| faults.push(fault)) else { continue };
+            let Some(node) = written.follow().collect_into(faults) else { continue };
             let identity = identity(&node);
             match all.iter().position(|(other, _)| *other == identity) {
                 None => all.push((identity, node)),
@@ -146,18 +145,13 @@ fn content<'s>(node: &Node<'s>) -> Result<Option<(&'s str, Node<'s>)>, Refusal> 
 }
 
 /// A parameter's schema, with what the parameter says of itself.
-pub fn schema<'s>(
-    node: &Node<'s>,
-    reader: &mut Reader<'s>,
-    brief: bool,
-    faults: &mut Vec<Refusal>,
-) -> Value {
+pub fn schema<'s>(node: &Node<'s>, reader: &mut Reader<'s>, faults: &mut Vec<Refusal>) -> Value {
     let in_content = || content(node).ok()??.1.follow().ok()?.get("schema");
     // In Swagger 2.0 a parameter is its own schema.
     let schema =
         node.get("schema").or_else(in_content).or_else(|| node.get("type").map(|_| node.clone()));
     let read = schema.map_or(json!({"type": "string"}), |schema| reader.read(&schema, faults));
-    described(read, node, brief)
+    described(read, node, reader.brief)
 }
 
 /// `schema` with the description of the parameter or body that holds it.

@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::operations::Operation;
 use crate::config::{self, ConfigFile, Select};
-use crate::refusal::{Refusal, did_you_mean};
+use crate::refusal::{Refusal, correct_or_remove};
 
 pub struct Selected<'a, 's> {
     pub operation: &'a Operation<'s>,
@@ -40,12 +40,7 @@ fn refuse_stale_tools(operations: &[Operation], config: &ConfigFile, refusals: &
             [] => {
                 let refusal =
                     config.stale(&["tools", key], format!("no operation is called `{key}`"));
-                let help = did_you_mean(key, by_key.keys().copied());
-                refusal.help(
-                    help.map_or("correct it or take it out".into(), |it| {
-                        it + " If not, take it out"
-                    }),
-                )
+                refusal.help(correct_or_remove(key, by_key.keys().copied()))
             }
             [route] => config
                 .refuse(

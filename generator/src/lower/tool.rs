@@ -1,208 +1,206 @@
 //! One operation to one tool, in two steps: its schemas can be simplified only once every named
 //! schema is read.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use toolmill_runtime::catalogue::{Definition, Wire};
 
-use super::arguments::{self, Matched, Settings};
+use super::arguments::{Matched, Settings};
 use super::parameters::{self, Input};
 use super::security::Security;
 use super::select::Selected;
-use super::{body, describe, effect, template};
+use super::{body, describe, effect, flatten, template};
 use crate::config::ConfigFile;
 use crate::load::Node;
-use crate::model::{Layout, Location, Slot, Tool};
-use crate::refusal::{Code, Refusal};
+use crate::model::{Argument, Layout, Location, Slot, Tool};
+use crate::refusal::{Code, Collect, Refusal};
 use crate::schema::{self, Reader, Simplifier};
 
 pub struct Draft<'a, 's> {
     pub selected: &'a Selected<'a, 's>,
     pub definition: Definition,
+    config: &'a ConfigFile,
     template: String,
     parameters: Vec<Input>,
     body: Option<body::Draft>,
-    /// Whether part of it couldn't be read, so that the config may name what isn't here.
-    is_partial: bool,
+    /// What couldn't be read. The config may then name arguments that aren't here.
+    faults: Vec<Refusal>,
 }
 
 impl<'a, 's> Draft<'a, 's> {
     pub fn read(
         selected: &'a Selected<'a, 's>,
-        config: &ConfigFile,
+        config: &'a ConfigFile,
         reader: &mut Reader<'s>,
         security: &mut Security,
-        refusals: &mut Vec<Refusal>,
     ) -> Self {
-        let Selected { operation, settings: given } = *selected;
-        let settings = Settings { config, tool: given, id: &operation.id };
-        let mut faults = Vec::from_iter(operation.fault.clone());
-        let is_body = |node: &Node| node.value["in"] == "body" || node.value["in"] == "formData";
-        let (in_body, nodes): (Vec<_>, Vec<_>) =
-            parameters::declared(operation, &mut faults).into_iter().partition(is_body);
+        let operation = selected.operation;
+        let mut draft = Self {
+            selected,
+            definition: definition(selected, config),
+            config,
+            template: String::new(),
+            parameters: Vec::new(),
+            body: None,
+            faults: Vec::from_iter(operation.fault.clone()),
+        };
+        let in_body = |node: &Node| node.value["in"] == "body" || node.value["in"] == "formData";
+        let declared = parameters::declared(operation, &mut draft.faults);
+        let (in_body, others): (Vec<_>, Vec<_>) = declared.into_iter().partition(in_body);
+        draft.read_parameters(&others, reader, security);
+        draft.template = template::template(operation, &draft.parameters, &mut draft.faults);
+        let body = body::read(selected, &in_body, config, reader, &mut draft.faults);
+        draft.body = body.collect_into(&mut draft.faults).flatten();
+        draft
+    }
 
-        let mut credentials =
-            security.of(operation).map_err(|fault| faults.push(fault)).unwrap_or_default();
-        let (mut inputs, mut implied) = (Vec::new(), Vec::new());
+    /// Reads the parameters, but for those that the transport or a credential fills.
+    fn read_parameters(
+        &mut self,
+        nodes: &[Node<'s>],
+        reader: &mut Reader<'s>,
+        security: &mut Security,
+    ) {
+        let (operation, faults) = (self.selected.operation, &mut self.faults);
+        let settings = Settings::new(self.selected, self.config);
+        let mut credentials = security.of(operation).collect_into(faults).unwrap_or_default();
+        let mut implied = Vec::new();
         for node in nodes {
-            let located = parameters::locate(&node, &operation.id.path);
-            let Ok(mut input) = located.map_err(|fault| faults.push(fault)) else { continue };
-            let own = settings.of(&input.slot);
-            let is_reserved = parameters::is_reserved_header(&input.slot);
-            let is_authorization =
-                is_reserved && input.slot.name.eq_ignore_ascii_case("authorization");
-            if credentials.is_empty() && (is_authorization || own.credential == Some(true)) {
-                implied.extend(security.add_for(&input.slot));
+            let located = parameters::locate(node, &operation.id.path);
+            let Some(mut input) = located.collect_into(faults) else { continue };
+            let (slot, own) = (&input.slot, settings.of(&input.slot));
+            if credentials.is_empty()
+                && (slot.is_header("authorization") || own.credential == Some(true))
+            {
+                implied.extend(security.add_for(slot));
             }
-            let is_fixed_header = input.slot.location == Location::Header
-                && config.headers.keys().any(|name| name.eq_ignore_ascii_case(&input.slot.name));
-            if is_reserved || is_fixed_header || security.fills(&credentials, &input.slot) {
+            let is_filled = parameters::is_reserved_header(slot)
+                || self.config.headers.keys().any(|name| slot.is_header(name))
+                || security.fills(&credentials, slot);
+            if is_filled {
                 continue;
             }
-            if settings.shows(&input.slot) || own.fixed.is_some() {
-                input.schema = parameters::schema(&node, reader, config.brief, &mut faults);
+            if settings.shows(slot) || own.fixed.is_some() {
+                input.schema = parameters::schema(node, reader, faults);
             }
-            inputs.push(input);
+            self.parameters.push(input);
         }
         credentials.extend((!implied.is_empty()).then_some(implied));
-        let template = template::template(operation, &inputs, &mut faults);
-        let chosen = given.media_type.as_deref();
-        let body =
-            body::Context { operation, config, chosen, reader, faults: &mut faults }.read(&in_body);
-        let body = body.map_err(|fault| faults.push(fault)).unwrap_or_default();
-
-        let effect = given.effect.unwrap_or_else(|| effect::effect(operation));
-        let (method, path) = (operation.id.method.clone(), operation.id.path.clone());
-        let definition = Definition {
-            name: describe::name(operation, given, config),
-            title: describe::title(operation, given),
-            description: describe::description(operation, given, config.brief),
-            keywords: given.keywords.clone(),
-            effect,
-            pinned: given.pinned,
-            deprecated: operation.node.is("deprecated"),
-            annotations: effect::annotations(effect, &method, given.annotations),
-            request: Wire { method, path, credentials, ..Wire::default() },
-            redact: given.redact.clone(),
-            ..Definition::default()
-        };
-        let is_partial = !faults.is_empty();
-        refusals.extend(faults.into_iter().map(|fault| fault.stopping(&operation.id)));
-        Self { selected, definition, template, parameters: inputs, body, is_partial }
+        self.definition.request.credentials = credentials;
     }
 
     /// The schemas as they were read.
     pub fn schemas(&self) -> impl Iterator<Item = &Value> {
-        self.parameters
-            .iter()
-            .chain(self.body.as_ref().map(|body| &body.content))
-            .map(|input| &input.schema)
+        let body = self.body.as_ref().map(|body| &body.content);
+        self.parameters.iter().chain(body).map(|input| &input.schema)
     }
 
     pub fn finish(
         self,
-        config: &ConfigFile,
         simplifier: &mut Simplifier,
         matched: &mut Matched,
         refusals: &mut Vec<Refusal>,
     ) -> Tool {
-        let Selected { operation, settings } = *self.selected;
-        let settings = Settings { config, tool: settings, id: &operation.id };
+        let Self {
+            selected,
+            definition,
+            config,
+            template,
+            parameters: mut inputs,
+            body,
+            mut faults,
+        } = self;
+        let (operation, settings) = (selected.operation, Settings::new(selected, config));
         let mut tool = Tool {
             id: operation.id.clone(),
             place: operation.node.get("operationId").unwrap_or(operation.node.clone()).place,
-            definition: self.definition,
-            template: self.template,
+            definition,
+            template,
             arguments: Vec::new(),
             fixed: Vec::new(),
             body: None,
         };
-        let mut inputs = self.parameters;
         for input in &mut inputs {
-            input.schema = simplifier.simplify(input.schema.take());
-            if input.slot.style.is_none_or(|style| style.layout != Layout::Json) {
-                input.schema = schema::without_null(input.schema.take());
-            }
+            let simple = simplifier.simplify(input.schema.take());
+            let can_say_null = input.slot.style.is_some_and(|style| style.layout == Layout::Json);
+            input.schema = if can_say_null { simple } else { schema::without_null(simple) };
         }
-        let (mut dependent, mut required_once_sent) = (json!({}), Vec::new());
-        if let Some(mut draft) = self.body {
+        let mut dependencies = flatten::Dependencies::default();
+        if let Some(mut draft) = body {
             draft.simplify(simplifier);
-            let shown = inputs.iter().filter(|input| settings.shows(&input.slot));
-            let taken: Vec<String> = shown.map(|input| settings.name(&input.slot)).collect();
-            match arguments::flatten(&draft.content, &draft.body, settings, &taken, simplifier) {
-                Some(mut flat) => {
-                    let is_filled = |field: &Input| settings.of(&field.slot).fixed.is_some();
-                    draft.body.always_sent =
-                        draft.content.required || flat.fields.iter().any(is_filled);
-                    for field in
-                        flat.fields.iter_mut().filter(|it| it.required && !draft.body.always_sent)
-                    {
-                        field.required = false;
-                        required_once_sent.push(field.slot.name.clone());
-                    }
-                    dependent = flat.dependent;
-                    inputs.extend(flat.fields);
-                }
-                None => inputs.push(draft.content),
-            }
+            let flattened = flatten::flatten(&mut draft, &inputs, settings, simplifier);
+            let fields;
+            (fields, dependencies) = flattened.unwrap_or((vec![draft.content], dependencies));
+            inputs.extend(fields);
             tool.body = Some(draft.body);
         }
 
-        let slots: Vec<Slot> = inputs.iter().map(|input| input.slot.clone()).collect();
-        let slots: Vec<&Slot> = slots.iter().collect();
-        let mut stale = Vec::new();
-        settings.check_keys(&slots, matched, &mut stale);
-        refusals.extend(stale.into_iter().filter(|_| !self.is_partial));
-        for input in inputs {
-            if settings.of(&input.slot).credential == Some(true)
-                && tool.definition.request.credentials.is_empty()
-            {
+        let stale = settings.check_keys(&inputs, matched);
+        refusals.extend(stale.into_iter().filter(|_| faults.is_empty()));
+        if tool.definition.request.credentials.is_empty() {
+            for input in inputs.iter().filter(|it| settings.of(&it.slot).credential == Some(true)) {
                 let message = format!("a credential can't be sent as the {}", input.slot);
-                refusals.push(
-                    Refusal::new(Code::Unsupported, &input.place, message).stopping(&tool.id),
-                );
+                faults.push(Refusal::new(Code::Unsupported, &input.place, message));
             }
-            settings.add(input, &slots, &mut tool, refusals);
         }
-        // Path values keep the order of the path. The rest is sorted, so no spec's order shows.
-        let position = |slot: &Slot| {
-            tool.template
-                .find(&format!("{{{}}}", slot.name))
-                .filter(|_| slot.location == Location::Path)
-        };
-        tool.arguments
-            .sort_by_cached_key(|it| (it.slot.location, position(&it.slot), it.slot.name.clone()));
-        tool.fixed.sort_by_cached_key(|(it, _)| it.slot.to_string());
-        let rules = arguments::dependent_arguments(&tool, &dependent, &required_once_sent);
-        tool.definition
-            .input_schema
-            .extend(rules.map(|rules| ("dependentRequired".to_owned(), rules)));
+        refusals.extend(faults.into_iter().map(|fault| fault.stopping(&tool.id)));
+
+        settings.apply(inputs, &mut tool, refusals);
+        sort_arguments(&mut tool);
+        if let Some(rules) = dependencies.keyword(&tool.arguments) {
+            tool.definition.input_schema.insert("dependentRequired".to_owned(), rules);
+        }
         restate_handler(&mut tool);
         tool
     }
 }
 
+/// All of a definition that its arguments don't decide.
+fn definition(Selected { operation, settings }: &Selected, config: &ConfigFile) -> Definition {
+    let effect = settings.effect.unwrap_or_else(|| effect::effect(operation));
+    let (method, path) = (operation.id.method.clone(), operation.id.path.clone());
+    Definition {
+        name: describe::name(operation, settings, config),
+        title: describe::title(operation, settings),
+        description: describe::description(operation, settings, config.brief),
+        keywords: settings.keywords.clone(),
+        effect,
+        pinned: settings.pinned,
+        deprecated: operation.node.is("deprecated"),
+        annotations: effect::annotations(effect, &method, settings.annotations),
+        request: Wire { method, path, ..Wire::default() },
+        redact: settings.redact.clone(),
+        ..Definition::default()
+    }
+}
+
+/// Path values keep the order of the path. The rest is sorted, so that no spec's order shows.
+fn sort_arguments(tool: &mut Tool) {
+    let order = |Argument { slot, .. }: &Argument| {
+        let in_template = || tool.template.find(&format!("{{{}}}", slot.name));
+        (slot.location, (slot.location == Location::Path).then(in_template), slot.name.clone())
+    };
+    tool.arguments.sort_by_cached_key(order);
+    tool.fixed.sort_by_cached_key(|(argument, _)| order(argument));
+}
+
 /// Puts into the catalogue what the handler does, so that `diff` sees a change of encoding.
 fn restate_handler(tool: &mut Tool) {
-    let encoding = |slot: &Slot| {
-        let encodings = &tool.body.as_ref().filter(|_| slot.location == Location::Field)?.encodings;
-        encodings
-            .iter()
-            .find(|(field, _)| *field == slot.name)
-            .map(|(_, encoding)| format!(" ({encoding})"))
+    let encodings = tool.body.as_ref().map_or(&[][..], |body| &body.encodings);
+    let destination = |slot: &Slot| match encodings.iter().find(|(field, _)| *field == slot.name) {
+        Some((_, encoding)) if slot.location == Location::Field => format!("{slot} ({encoding})"),
+        _ => slot.to_string(),
     };
-    let destination = |slot: &Slot| format!("{slot}{}", encoding(slot).unwrap_or_default());
     let wire = &mut tool.definition.request;
-    wire.arguments =
-        tool.arguments.iter().map(|it| (it.name.clone(), destination(&it.slot))).collect();
-    wire.fixed =
-        tool.fixed.iter().map(|(it, value)| (destination(&it.slot), value.clone())).collect();
-    wire.body = tool.body.as_ref().map(|body| {
-        let is_whole = tool.arguments.iter().any(|it| it.slot.location == Location::Body);
-        let encodings = body
-            .encodings
-            .iter()
-            .filter(|_| is_whole)
-            .map(|(field, it)| format!("; {field} ({it})"));
-        body.media_type.clone() + &encodings.collect::<String>()
-    });
+    for argument in &tool.arguments {
+        wire.arguments.insert(argument.name.clone(), destination(&argument.slot));
+    }
+    for (argument, value) in &tool.fixed {
+        wire.fixed.insert(destination(&argument.slot), value.clone());
+    }
+    wire.body = tool.body.as_ref().map(|body| body.media_type.clone());
+    if let Some(body) = &mut wire.body
+        && tool.arguments.iter().any(|argument| argument.slot.location == Location::Body)
+    {
+        body.extend(encodings.iter().map(|(field, encoding)| format!("; {field} ({encoding})")));
+    }
 }

@@ -168,9 +168,25 @@ impl Refusal {
     }
 }
 
-/// Points at the one of `known` that `word` may be a misspelling of.
-pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let distance = |other: &str| strsim::osa_distance(&word.to_lowercase(), &other.to_lowercase());
-    let (distance, nearest) = known.into_iter().map(|other| (distance(other), other)).min()?;
-    (distance <= word.len().div_ceil(4)).then(|| format!("did you mean `{nearest}`?"))
+/// For going on past a refusal.
+pub trait Collect<T> {
+    /// The value, or nothing once the refusal is among `refusals`.
+    fn collect_into(self, refusals: &mut Vec<Refusal>) -> Option<T>;
+}
+
+impl<T> Collect<T> for Result<T, Refusal> {
+    fn collect_into(self, refusals: &mut Vec<Refusal>) -> Option<T> {
+        self.map_err(|refusal| refusals.push(refusal)).ok()
+    }
+}
+
+/// The help for a key that is none of `known`, and may be a misspelling of one.
+pub fn correct_or_remove<'a>(key: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let distance = |other: &str| strsim::osa_distance(&key.to_lowercase(), &other.to_lowercase());
+    match known.into_iter().map(|other| (distance(other), other)).min() {
+        Some((distance, nearest)) if distance <= key.len().div_ceil(4) => {
+            format!("did you mean `{nearest}`? If not, take it out")
+        }
+        _ => "correct it or take it out".to_owned(),
+    }
 }

@@ -12,7 +12,8 @@ use crate::refusal::{Code, Place, Refusal};
 /// Reads schemas, and numbers each one that they refer to.
 #[derive(Default)]
 pub struct Reader<'s> {
-    brief: bool,
+    /// Whether descriptions are cut to a sentence.
+    pub brief: bool,
     patterns: Patterns,
     targets: Vec<(Node<'s>, Part)>,
     indices: HashMap<(Place, Part), usize>,

@@ -1,14 +1,16 @@
 //! Credentials: the spec's security schemes, as the config changes or replaces them.
 
+mod schemes;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use openapiv3::{APIKeyLocation, SecurityScheme};
+use openapiv3::SecurityScheme;
 use toolmill_runtime::catalogue::{Catalogue, Credential, Scheme};
 
 use super::operations::Operation;
 use super::select::Selected;
 use super::skeleton;
-use crate::config::{self, ConfigFile, CredentialType};
+use crate::config::ConfigFile;
 use crate::load::{Node, Spec};
 use crate::model::{Location, Slot, Tool};
 use crate::naming;
@@ -58,7 +60,7 @@ impl<'a> Security<'a> {
                 };
                 schemes.insert(format!("{name}{CLIENT}"), Ok(client));
             }
-            schemes.insert(name.to_owned(), declared.and_then(|declared| scheme(declared, &node)));
+            schemes.insert(name.to_owned(), declared.and_then(|it| schemes::declared(it, &node)));
         }
         let is_unused = spec.root().get("security").is_none()
             && selected.iter().all(|it| it.operation.node.get("security").is_none());
@@ -70,7 +72,7 @@ impl<'a> Security<'a> {
             config.credentials.keys().filter(|it| !schemes.contains_key(*it)).cloned().collect();
         for (name, settings) in &config.credentials {
             let declared = schemes.get(name).and_then(|scheme| scheme.as_ref().ok());
-            match configured(settings, declared, catalogue) {
+            match schemes::configured(settings, declared, catalogue) {
                 Ok(scheme) => drop(schemes.insert(name.clone(), Ok(scheme))),
                 Err(why) => refusals.push(
                     config.refuse(["credentials", name], format!("the credential `{name}` {why}")),
@@ -144,9 +146,7 @@ impl<'a> Security<'a> {
     /// Whether one of the credentials of `requirement` goes into `slot`.
     pub fn fills(&self, requirement: &Requirement, slot: &Slot) -> bool {
         requirement.iter().flatten().any(|name| match (self.usable(name), slot.location) {
-            (Some(Scheme::Header { name, .. }), Location::Header) => {
-                name.eq_ignore_ascii_case(&slot.name)
-            }
+            (Some(Scheme::Header { name, .. }), _) => slot.is_header(name),
             (Some(Scheme::Query { name }), Location::Query)
             | (Some(Scheme::Cookie { name }), Location::Cookie) => *name == slot.name,
             _ => false,
@@ -220,11 +220,7 @@ impl<'a> Security<'a> {
 }
 
 fn requirements<'s>(operation: &Operation<'s>) -> Vec<Node<'s>> {
-    let listed = operation
-        .node
-        .find(&["security"])
-        .or_else(|| operation.node.spec.root().find(&["security"]));
-    listed.map(|listed| listed.items()).unwrap_or_default()
+    operation.inherited("security").map(|listed| listed.items()).unwrap_or_default()
 }
 
 /// The scopes of the scheme `name` that the selected operations ask for.
@@ -233,78 +229,4 @@ fn scopes(name: &str, selected: &[Selected]) -> Vec<String> {
     let scopes: BTreeSet<&str> =
         listed.flat_map(|it| crate::schema::strings(&it.value[name])).collect();
     scopes.into_iter().map(str::to_owned).collect()
-}
-
-fn scheme(declared: SecurityScheme, node: &Node) -> Result<Scheme, Refusal> {
-    let unsupported =
-        |what: String| Err(node.refuse(Code::Unsupported, format!("{what} can't be sent")));
-    Ok(match declared {
-        SecurityScheme::APIKey { location, name, .. } => match location {
-            APIKeyLocation::Header if name.parse::<http::HeaderName>().is_err() => {
-                return unsupported(format!("a header called `{name}`"));
-            }
-            APIKeyLocation::Header => Scheme::Header { name, prefix: String::new() },
-            APIKeyLocation::Query => Scheme::Query { name },
-            APIKeyLocation::Cookie => Scheme::Cookie { name },
-        },
-        SecurityScheme::HTTP { scheme, .. } => match scheme.to_lowercase().as_str() {
-            "bearer" => Scheme::Bearer,
-            "basic" => Scheme::Basic,
-            "token" | "apikey" => {
-                Scheme::Header { name: "Authorization".into(), prefix: format!("{scheme} ") }
-            }
-            _ => return unsupported(format!("HTTP `{scheme}` authentication")),
-        },
-        SecurityScheme::OAuth2 { .. } | SecurityScheme::OpenIDConnect { .. } => Scheme::Bearer,
-    })
-}
-
-/// The `declared` scheme with the config's changes, or the config's own. An error says what it lacks.
-fn configured(
-    settings: &config::Credential,
-    declared: Option<&Scheme>,
-    catalogue: &Catalogue,
-) -> Result<Scheme, &'static str> {
-    let name = || settings.name.clone().ok_or("needs a `name`");
-    let mut scheme = match settings.r#type {
-        None => declared
-            .cloned()
-            .ok_or("is no usable security scheme of the spec, so it needs a `type`")?,
-        Some(CredentialType::Bearer) => Scheme::Bearer,
-        Some(CredentialType::Basic) => Scheme::Basic,
-        Some(CredentialType::Header) => Scheme::Header { name: name()?, prefix: String::new() },
-        Some(CredentialType::Query) => Scheme::Query { name: name()? },
-        Some(CredentialType::Cookie) => Scheme::Cookie { name: name()? },
-        Some(CredentialType::OAuth2) => Scheme::OAuth2 {
-            token_url: settings.token_url.clone().ok_or("needs a `token_url`")?,
-            client_id_env: catalogue.variable("CLIENT_ID"),
-            scopes: Vec::new(),
-        },
-    };
-    let mut unused = settings.clone();
-    let set = |field: &mut String, given: &mut Option<String>| {
-        *field = given.take().unwrap_or(field.clone())
-    };
-    match &mut scheme {
-        Scheme::Bearer | Scheme::Basic => {}
-        Scheme::Header { name, prefix } => {
-            set(name, &mut unused.name);
-            set(prefix, &mut unused.prefix);
-            name.parse::<http::HeaderName>().map_err(|_| "has a `name` that no header can have")?;
-        }
-        Scheme::Query { name } | Scheme::Cookie { name } => set(name, &mut unused.name),
-        Scheme::OAuth2 { token_url, client_id_env, scopes } => {
-            set(token_url, &mut unused.token_url);
-            set(client_id_env, &mut unused.client_id_env);
-            *scopes = unused.scopes.take().unwrap_or(scopes.clone());
-        }
-    }
-    let has_more = [unused.name, unused.prefix, unused.token_url, unused.client_id_env]
-        .iter()
-        .any(Option::is_some);
-    if has_more || unused.scopes.is_some() {
-        Err("has a key that its type doesn't take")
-    } else {
-        Ok(scheme)
-    }
 }

@@ -1,0 +1,115 @@
+//! How each field of a form or of a multipart body is sent.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::Draft;
+use crate::load::{Dialect, Node};
+use crate::lower::media::{self, Shape};
+use crate::lower::parameters;
+use crate::model::{Encoding, Escape, Format, Layout, Style};
+use crate::refusal::{Code, Refusal};
+use crate::schema::{self, Simplifier};
+
+/// What a Media Type Object's `encoding` says.
+pub fn declared(media: &Node, format: Format) -> Result<Vec<(String, Encoding)>, Refusal> {
+    let mut encodings = Vec::new();
+    if matches!(format, Format::Form | Format::Multipart) {
+        for (field, encoding) in media.map("encoding")? {
+            let encoding = read(&encoding.follow()?, format)?;
+            encodings.extend(encoding.map(|encoding| (field.to_owned(), encoding)));
+        }
+    }
+    Ok(encodings)
+}
+
+fn read(node: &Node, format: Format) -> Result<Option<Encoding>, Refusal> {
+    let is_styled = ["style", "explode", "allowReserved"].iter().any(|key| node.get(key).is_some());
+    // Only from 3.1 on do styles apply to the parts of a multipart body.
+    if is_styled && (format == Format::Form || node.spec.dialect == Dialect::OpenApi31) {
+        return style(node).map(Encoding::Styled).map(Some);
+    }
+    let Some(media_type) = node.text("contentType") else { return Ok(None) };
+    Ok(match (format, media::format_of(&media_type)) {
+        (Format::Multipart, _) => Some(Encoding::Part(media_type.into_owned())),
+        (_, Some(Format::Json)) => Some(Encoding::Styled(Style::new(Layout::Json, false))),
+        _ => None,
+    })
+}
+
+fn style(node: &Node) -> Result<Style, Refusal> {
+    let name = node.text("style").unwrap_or("form".into());
+    let unknown = |_| node.refuse(Code::InvalidSpec, format!("`{name}` is no style of a field"));
+    let style = serde_json::from_value(name.as_ref().into()).map_err(unknown)?;
+    let layout = parameters::query_layout(&style);
+    let explodes = node.flag("explode").unwrap_or(layout == Layout::Form);
+    let escape = node.is("allowReserved").then_some(Escape::AllowReserved);
+    Ok(Style { layout, exploded: explodes && layout != Layout::Brackets, escape })
+}
+
+/// Settles each field's encoding by what it holds, which only its simplified schema shows.
+pub fn settle(draft: &mut Draft, simplifier: &mut Simplifier) {
+    let mut declared: BTreeMap<_, _> = draft.body.encodings.drain(..).collect();
+    let mut root = simplifier.open(&draft.content.schema).unwrap_or_default();
+    let mut fields = BTreeMap::new();
+    for part in schema::branches(&root).into_iter().flatten().chain([&root]) {
+        let own = schema::inputs(simplifier.peek(part));
+        fields.extend(own.map(|(name, field)| (name.clone(), field.clone())));
+    }
+    let is_multipart = draft.body.format == Format::Multipart;
+    for (name, mut field) in fields {
+        let encoding = declared.remove(&name);
+        let resolved = simplifier.peek(&field);
+        let is_text = resolved["type"] == "string";
+        let media_types = match &encoding {
+            Some(Encoding::Part(media_types)) => Some(media_types.as_str()),
+            _ => resolved["contentMediaType"].as_str(),
+        };
+        let media_types = media_types.filter(|it| media::is_sendable(it)).map(str::to_owned);
+        if is_multipart
+            && root["properties"].get(&name).is_some()
+            && is_unmarked_file(resolved, media_types.as_deref(), draft.dialect)
+        {
+            field = simplifier.merge(field, schema::binary());
+            root["properties"][&name] = field.clone();
+            draft.content.schema = root.clone();
+        }
+        let encoding = match encoding {
+            _ if is_multipart && holds_bytes(&field, simplifier, 4) => {
+                Some(Encoding::File(media_types.unwrap_or("*/*".to_owned())))
+            }
+            // A string is spelt alike in every style, and one declared as JSON is that already.
+            Some(Encoding::Styled(Style { escape: None, .. })) if is_text => None,
+            Some(Encoding::Part(_)) => media_types.and_then(|list| {
+                let concrete = list.split(',').find(|media_type| !media_type.contains('*'))?;
+                Some(Encoding::Part(concrete.trim().to_owned()))
+            }),
+            other => other,
+        };
+        draft.body.encodings.extend(encoding.map(|encoding| (name, encoding)));
+    }
+}
+
+/// Whether a part is a file although its schema doesn't say so: by its media type, or in 3.1 by
+/// having no type at all.
+fn is_unmarked_file(part: &Value, media_types: Option<&str>, dialect: Dialect) -> bool {
+    let is_untyped = schema::accepts_anything(part);
+    let is_bare_string =
+        part["type"] == "string" && part["format"].is_null() && part["contentEncoding"].is_null();
+    match media_types.map(|it| media::format(it, Shape::Unknown)) {
+        Some(format) => format == Some(Format::Binary) && (is_untyped || is_bare_string),
+        None => is_untyped && dialect == Dialect::OpenApi31,
+    }
+}
+
+/// Whether a field is a file, a list of files, or a union with such a branch.
+fn holds_bytes(field: &Value, simplifier: &mut Simplifier, depth: usize) -> bool {
+    let field = simplifier.peek(field);
+    if schema::is_binary(field) || depth == 0 {
+        return schema::is_binary(field);
+    }
+    let branches = schema::branches(field).into_iter().flatten();
+    let inner: Vec<Value> = branches.chain(field.get("items")).cloned().collect();
+    inner.iter().any(|inner| holds_bytes(inner, simplifier, depth - 1))
+}

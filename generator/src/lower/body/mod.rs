@@ -1,0 +1,106 @@
+//! An operation's body: which of its media types is sent, and with what schema.
+
+mod encodings;
+mod offers;
+
+use serde_json::{Value, json};
+
+use super::media::{self, Shape};
+use super::parameters::{self, Input};
+use super::select::Selected;
+use crate::config::ConfigFile;
+use crate::load::{Dialect, Node};
+use crate::model::{Body, Encoding, Format, Layout, Location, Slot};
+use crate::refusal::{Code, Refusal};
+use crate::schema::{self, Reader, Simplifier};
+use offers::{Offer, Offers, Source};
+
+/// A body whose schema is read but not yet simplified.
+pub struct Draft {
+    pub content: Input,
+    pub body: Body,
+    dialect: Dialect,
+}
+
+/// The body, from `requestBody`, or from Swagger 2.0's `parameters` in `body` or `formData`.
+pub fn read<'s>(
+    selected: &Selected<'_, 's>,
+    parameters: &[Node<'s>],
+    config: &ConfigFile,
+    reader: &mut Reader<'s>,
+    faults: &mut Vec<Refusal>,
+) -> Result<Option<Draft>, Refusal> {
+    let offers = Offers::of(selected.operation, parameters)?.narrowed(selected, config)?;
+    let Some((offer, format)) = offers.best()? else { return Ok(None) };
+    let media_type = match format {
+        Format::Binary => offers.binary_media_types(),
+        _ => media::concrete(&offer.media_type, format).to_owned(),
+    };
+    let mut body = Body { format, media_type, always_sent: false, encodings: Vec::new() };
+    let holder = &offers.holder;
+    let (schema, required) = match &offer.source {
+        Source::Fields(fields) => {
+            let schema = object_of(fields, &mut body, reader, faults)?;
+            (schema, fields.iter().any(|field| field.is("required")))
+        }
+        Source::Media(media) => {
+            body.encodings = encodings::declared(media, format)?;
+            let schema = content_schema(offer, format, reader, faults);
+            (parameters::described(schema, holder, config.brief), holder.is("required"))
+        }
+    };
+    let slot = Slot { location: Location::Body, name: "body".to_owned(), style: None };
+    let place = offer.schema().unwrap_or(holder.clone()).place;
+    let content = Input { slot, place, schema, required };
+    Ok(Some(Draft { content, body, dialect: holder.spec.dialect }))
+}
+
+fn content_schema<'s>(
+    offer: &Offer<'s>,
+    format: Format,
+    reader: &mut Reader<'s>,
+    faults: &mut Vec<Refusal>,
+) -> Value {
+    match (format, offer.shape, offer.schema()) {
+        (Format::Binary, shape, _) if shape != Shape::Bytes => schema::binary(),
+        (Format::Text, Shape::Unknown, _) => json!({"type": "string"}),
+        (Format::Form | Format::Multipart, _, None) => json!({"type": "object"}),
+        (_, _, None) => json!({}),
+        (_, _, Some(item)) if item.place.pointer.ends_with("/itemSchema") => {
+            json!({"type": "array", "items": reader.read(&item, faults)})
+        }
+        (_, _, Some(schema)) => reader.read(&schema, faults),
+    }
+}
+
+/// The object whose properties are these `formData` parameters.
+fn object_of<'s>(
+    fields: &[Node<'s>],
+    body: &mut Body,
+    reader: &mut Reader<'s>,
+    faults: &mut Vec<Refusal>,
+) -> Result<Value, Refusal> {
+    let (mut object, mut required) = (json!({"type": "object"}), Vec::new());
+    for field in fields {
+        let nameless = || field.refuse(Code::InvalidSpec, "this parameter has no `name`");
+        let name = field.text("name").ok_or_else(nameless)?.into_owned();
+        object["properties"][&name] = parameters::schema(field, reader, faults);
+        if field.value["type"] == "array" {
+            let style = parameters::collection_style(field, Layout::Form)?;
+            body.encodings.push((name.clone(), Encoding::Styled(style)));
+        }
+        required.extend(field.is("required").then_some(name));
+    }
+    required.sort();
+    object["required"] = required.into();
+    Ok(object)
+}
+
+impl Draft {
+    pub fn simplify(&mut self, simplifier: &mut Simplifier) {
+        self.content.schema = simplifier.simplify(self.content.schema.take());
+        if matches!(self.body.format, Format::Form | Format::Multipart) {
+            encodings::settle(self, simplifier);
+        }
+    }
+}
