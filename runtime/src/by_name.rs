@@ -47,14 +47,15 @@ pub fn find_by_name<T>(
     }
     let count = items.len();
     let candidates: Vec<_> = items.into_iter().take(MOST_OFFERED).map(|(_, item)| item).collect();
-    let (wanted, names) = (clip(wanted, 100), ticked(candidates.iter().map(&name)));
-    let message = match reason {
-        Reason::Several => format!("`{wanted}` could mean any of {count}: {names}."),
-        Reason::NearMisses => format!("Nothing is named `{wanted}`. The nearest: {names}."),
-        _ if count == 0 => format!("Nothing is named `{wanted}`: there are none at all."),
-        _ => format!("Nothing is named like `{wanted}`. Among the {count} are {names}."),
+    let offers = candidates.iter().map(|item| ticked([name(item)])).collect();
+    let wanted = clip(wanted, 100);
+    let opening = match reason {
+        Reason::Several => format!("`{wanted}` could mean any of {count}: "),
+        Reason::NearMisses => format!("Nothing is named `{wanted}`. The nearest: "),
+        _ if count == 0 => format!("Nothing is named `{wanted}`: there are none at all"),
+        _ => format!("Nothing is named like `{wanted}`. Among the {count} are "),
     };
-    Err(NoMatch { candidates, message })
+    Err(NoMatch { candidates, opening, offers })
 }
 
 /// No item, or more than one, has the name. As a [`CallError`] it offers the candidates' names.
@@ -62,7 +63,25 @@ pub fn find_by_name<T>(
 pub struct NoMatch<T> {
     /// Up to ten items that may have been meant, the likeliest first.
     pub candidates: Vec<T>,
-    message: String,
+    opening: String,
+    offers: Vec<String>,
+}
+
+impl<T> NoMatch<T> {
+    /// Follows each name with what tells its item from a namesake, such as an id.
+    ///
+    /// ```
+    /// let miss = toolmill_runtime::find_by_name("web", [("web", 7), ("web", 9)], |it| it.0);
+    /// let message = miss.unwrap_err().detailed(|it| it.1).to_string();
+    /// assert_eq!(message, "`web` could mean any of 2: `web` (7), `web` (9).");
+    /// ```
+    #[must_use]
+    pub fn detailed<D: fmt::Display>(mut self, detail: impl Fn(&T) -> D) -> Self {
+        for (offer, item) in self.offers.iter_mut().zip(&self.candidates) {
+            *offer += &format!(" ({})", detail(item));
+        }
+        self
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -106,7 +125,7 @@ fn holds_word(name: &str, word: &str) -> bool {
 
 impl<T> fmt::Display for NoMatch<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        write!(f, "{}{}.", self.opening, self.offers.join(", "))
     }
 }
 
@@ -114,6 +133,6 @@ impl<T: fmt::Debug> std::error::Error for NoMatch<T> {}
 
 impl<T> From<NoMatch<T>> for CallError {
     fn from(miss: NoMatch<T>) -> Self {
-        Self::Other(miss.message)
+        Self::new(miss)
     }
 }

@@ -6,6 +6,7 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use schemars::generate::SchemaSettings;
+use schemars::transform::{RestrictFormats, Transform};
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -148,11 +149,12 @@ impl HandWritten {
 }
 
 fn inlined_schema<A: JsonSchema>() -> Schema {
-    let settings = SchemaSettings::draft2020_12().with(|settings| {
-        settings.inline_subschemas = true;
-        settings.meta_schema = None;
-    });
-    settings.into_generator().into_root_schema_for::<A>()
+    let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+    let mut schema = settings.into_generator().into_root_schema_for::<A>();
+    // Clients warn of formats such as `uint64`, or refuse them, and some refuse `$schema`.
+    RestrictFormats::default().transform(&mut schema);
+    schema.remove("$schema");
+    schema
 }
 
 impl fmt::Debug for HandWritten {

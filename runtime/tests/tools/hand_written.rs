@@ -46,6 +46,7 @@ async fn it_is_listed_found_and_checked_like_any_tool() {
     assert_eq!(tool["annotations"], json!({"readOnlyHint": true}));
     assert_eq!(tool["inputSchema"]["properties"]["id"]["description"], "The job's id.");
     assert!(tool["inputSchema"].get("$schema").is_none());
+    assert!(tool["inputSchema"]["properties"]["seconds"].get("format").is_none());
 
     let hits = call(&server, "search_tools", json!({"query": "wait"})).await;
     assert_holds(hits.text(), "wait_for_job [read]");
