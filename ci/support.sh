@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# What the scripts here share. Sourcing it moves to the repository's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+installed=$target/installed
+work=$(mktemp -d)
+started=()
+
+clean_up() {
+    kill "${started[@]}" 2>/dev/null || true
+    wait
+    rm -rf "$work"
+}
+trap clean_up EXIT
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+# conda_install FOLDER PACKAGE...: puts conda-forge's packages there, and on the PATH.
+conda_install() {
+    if [[ ! -d $1/bin ]]; then
+        command -v micromamba >/dev/null || fail "This needs ${*:2}, or micromamba to install with."
+        micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}"
+    fi
+    export PATH=$1/bin:$PATH
+}
+
+# npm_install FOLDER PACKAGE...
+npm_install() {
+    node -e 'process.exit(parseInt(process.versions.node) < 24 ? 1 : 0)' 2>/dev/null ||
+        conda_install "$installed/node" nodejs=24
+    npm install --prefix "$1" --silent --no-audit --no-fund --ignore-scripts --prefer-offline "${@:2}"
+}
+
+# Runs Python with the official MCP SDK.
+sdk_python() {
+    [[ -d $installed/python ]] || python3 -m venv "$installed/python"
+    "$installed/python/bin/pip" install --quiet --disable-pip-version-check mcp==2.4.1
+    "$installed/python/bin/python" "$@"
+}
+
+# $TOOLMILL, or else the generator of this checkout.
+toolmill() {
+    if [[ -n ${TOOLMILL:-} ]]; then "$TOOLMILL" "$@"; else cargo run --quiet --bin toolmill -- "$@"; fi
+}
+
+# scratch_cargo FOLDER ARGUMENT...: cargo for a crate outside the workspace. With one target folder
+# and the workspace's versions, all such crates share their dependencies.
+scratch_cargo() {
+    cp Cargo.lock "$1"
+    (cd "$1" && CARGO_TARGET_DIR=$target/scratch CARGO_PROFILE_DEV_DEBUG=0 cargo "${@:2}")
+}
+
+# Where published specs are looked for, since the repository holds none.
+specs=${SPECS:-../shared/specs}
+
+# Whether examples/render has a spec: one that was fetched, or else a copy from $specs.
+has_render_spec() {
+    local spec=examples/render/spec/openapi.json
+    [[ -f $spec ]] || cp "$specs/render.json" "$spec" 2>/dev/null
+}
+
+# Starts the toolbox's API with this key, and sets `toolbox_url`.
+start_toolbox() {
+    cargo build --quiet --package generated-server --package toolbox
+    : >"$work/toolbox.log"
+    env -i TOOLBOX_API_KEY="$1" "$target/debug/toolbox" 127.0.0.1:0 2>>"$work/toolbox.log" &
+    started+=($!)
+    for _ in {1..100}; do
+        # shellcheck disable=SC2034
+        toolbox_url=$(grep -Eo 'http://[0-9.:]+/v1' "$work/toolbox.log") && return
+        sleep 0.1
+    done
+    fail "The toolbox didn't start: $(<"$work/toolbox.log")"
+}
