@@ -109,7 +109,8 @@ fn edit(rng: &mut Rng, schema: &mut Value) {
 }
 
 /// The catalogue of one tool with the argument `x`, and the schema that it enforces.
-fn catalogue(folder: &Folder, [x, a, b]: &[Value; 3]) -> (Snapshot, Value) {
+fn catalogue([x, a, b]: &[Value; 3]) -> (Snapshot, Value) {
+    let folder = Folder::empty();
     let mut input =
         json!({"type": "object", "additionalProperties": false, "properties": {"x": x}});
     folder.write("catalogue.json", r#"{"format": 1}"#);
@@ -123,17 +124,16 @@ fn catalogue(folder: &Folder, [x, a, b]: &[Value; 3]) -> (Snapshot, Value) {
 #[test]
 fn what_is_not_called_breaking_refuses_nothing_that_was_taken() {
     let rounds = std::env::var("TOOLMILL_ROUNDS").map_or(2000, |it| it.parse().unwrap());
-    let folder = Folder::empty();
     let (mut harmless, mut taken) = (0, 0);
     for seed in 0..rounds {
         let rng = &mut Rng::with_seed(seed);
         let mut schemas = [schema(rng, 3), schema(rng, 2), schema(rng, 2)];
-        let (old, before) = catalogue(&folder, &schemas);
+        let (old, before) = catalogue(&schemas);
         for _ in 0..rng.u8(1..3) {
             let index = pick(rng, &[0, 0, 0, 0, 1, 2]);
             edit(rng, &mut schemas[index]);
         }
-        let (new, after) = catalogue(&folder, &schemas);
+        let (new, after) = catalogue(&schemas);
         let diff = Diff::between(&old, &new);
         if diff.is_breaking() {
             continue;
@@ -158,4 +158,15 @@ fn what_is_not_called_breaking_refuses_nothing_that_was_taken() {
         harmless > rounds / 2 && taken > 10 * rounds,
         "{harmless} harmless edits, {taken} calls taken"
     );
+}
+
+#[test]
+fn unions_that_multiply_past_the_effort_count_as_breaking() {
+    let union = |at: u8| json!({"anyOf": [{"required": [format!("a{at}")]}, {"required": [format!("b{at}")]}]});
+    let with = |most: u8| {
+        let x = json!({"allOf": Vec::from_iter((0..17).map(union)), "maxProperties": most});
+        catalogue(&[x, json!({}), json!({})]).0
+    };
+    let diff = Diff::between(&with(50), &with(60));
+    assert!(diff.is_breaking() && diff.changes()[0].message.contains("too involved"));
 }

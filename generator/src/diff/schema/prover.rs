@@ -10,7 +10,7 @@ use super::{assertions, objects};
 use crate::words::{code, literal};
 
 /// How many cases one proof may look at. Unions inside unions multiply them.
-const EFFORT: usize = 500_000;
+const EFFORT: usize = 100_000;
 
 /// The addresses of the schemas that take a value, and of the one that is asked to.
 type Question = (Vec<usize>, usize);
