@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use toolmill::diff::{Diff, Snapshot};
+use toolmill::diff::{Class, Diff, Snapshot};
 
 use crate::support::Folder;
 
@@ -108,49 +108,56 @@ fn edit(rng: &mut Rng, schema: &mut Value) {
     }
 }
 
-/// The catalogue of one tool with the argument `x`, and the schema that it enforces.
-fn catalogue([x, a, b]: &[Value; 3]) -> (Snapshot, Value) {
+/// The input of a tool with the argument `x`.
+fn input([x, a, b]: &[Value; 3]) -> Value {
+    json!({"type": "object", "properties": {"x": x}, "$defs": {"A": a, "B": b}})
+}
+
+/// A tool for each input, named by its position.
+fn catalogue<'a>(inputs: impl IntoIterator<Item = &'a Value>) -> Snapshot {
     let folder = Folder::empty();
-    let mut input =
-        json!({"type": "object", "additionalProperties": false, "properties": {"x": x}});
     folder.write("catalogue.json", r#"{"format": 1}"#);
-    folder.write("catalogue/tool.json", &json!({"name": "tool", "inputSchema": input}).to_string());
-    folder.write("catalogue/schemas/A.json", &a.to_string());
-    folder.write("catalogue/schemas/B.json", &b.to_string());
-    input["$defs"] = json!({"A": a, "B": b});
-    (Snapshot::read(folder.path("")).unwrap(), input)
+    for (index, input) in inputs.into_iter().enumerate() {
+        let tool = json!({"name": index.to_string(), "inputSchema": input});
+        folder.write(&format!("catalogue/{index}.json"), &tool.to_string());
+    }
+    Snapshot::read(folder.path("")).unwrap()
 }
 
 #[test]
 fn what_is_not_called_breaking_refuses_nothing_that_was_taken() {
     let rounds = std::env::var("TOOLMILL_ROUNDS").map_or(2000, |it| it.parse().unwrap());
-    let (mut harmless, mut taken) = (0, 0);
-    for seed in 0..rounds {
-        let rng = &mut Rng::with_seed(seed);
+    let rng = &mut Rng::with_seed(1);
+    let pairs = Vec::from_iter((0..rounds).map(|_| {
         let mut schemas = [schema(rng, 3), schema(rng, 2), schema(rng, 2)];
-        let (old, before) = catalogue(&schemas);
+        let before = input(&schemas);
         for _ in 0..rng.u8(1..3) {
             let index = pick(rng, &[0, 0, 0, 0, 1, 2]);
             edit(rng, &mut schemas[index]);
         }
-        let (new, after) = catalogue(&schemas);
-        let diff = Diff::between(&old, &new);
-        if diff.is_breaking() {
-            continue;
-        }
+        [before, input(&schemas)]
+    }));
+    let [old, new] = [0, 1].map(|side| catalogue(pairs.iter().map(|pair| &pair[side])));
+    let mut gravest = vec![None; rounds];
+    for change in Diff::between(&old, &new).changes().iter().rev() {
+        gravest[change.tool.as_ref().unwrap().parse::<usize>().unwrap()] = Some(change.class);
+    }
+
+    let (mut harmless, mut taken) = (0, 0);
+    for ([before, after], class) in
+        pairs.iter().zip(gravest).filter(|(_, it)| *it != Some(Class::Breaking))
+    {
         harmless += 1;
-        let [was, is] = [&before, &after].map(|it| jsonschema::validator_for(it).unwrap());
+        let [was, is] = [before, after].map(|it| jsonschema::validator_for(it).unwrap());
         for arguments in (0..150).map(|_| json!({"x": value(rng, 3)})) {
             let (was_taken, is_taken) = (was.is_valid(&arguments), is.is_valid(&arguments));
-            taken += u64::from(was_taken);
+            taken += usize::from(was_taken);
             let fault = match (was_taken, is_taken) {
                 (true, false) => "is refused, but nothing is called breaking",
-                (false, true) if diff.changes().is_empty() => {
-                    "is now taken, but no change is shown"
-                }
+                (false, true) if class.is_none() => "is now taken, but no change is shown",
                 _ => continue,
             };
-            panic!("seed {seed}: {arguments} {fault}\nold: {before}\nnew: {after}");
+            panic!("{arguments} {fault}\nold: {before}\nnew: {after}");
         }
     }
     // Calling everything breaking would be sound too.
@@ -162,11 +169,11 @@ fn what_is_not_called_breaking_refuses_nothing_that_was_taken() {
 
 #[test]
 fn unions_that_multiply_past_the_effort_count_as_breaking() {
-    let union = |at: u8| json!({"anyOf": [{"required": [format!("a{at}")]}, {"required": [format!("b{at}")]}]});
-    let with = |most: u8| {
-        let x = json!({"allOf": Vec::from_iter((0..17).map(union)), "maxProperties": most});
-        catalogue(&[x, json!({}), json!({})]).0
-    };
-    let diff = Diff::between(&with(50), &with(60));
+    let union = json!({"anyOf": Vec::from_iter((0..50).map(|least| json!({"minimum": least})))});
+    let [old, new] = [50, 60].map(|most| {
+        let x = json!({"type": "integer", "allOf": [union, union, union], "maximum": most});
+        catalogue([&input(&[x, json!({}), json!({})])])
+    });
+    let diff = Diff::between(&old, &new);
     assert!(diff.is_breaking() && diff.changes()[0].message.contains("too involved"));
 }
