@@ -12,7 +12,18 @@ pub const LONGEST: usize = 64;
 
 /// `text` in ASCII snake case, which may be empty.
 pub fn snake(text: &str) -> String {
-    deunicode::deunicode(text).to_snake_case()
+    let mut text = deunicode::deunicode(text).into_bytes();
+    // The plural of an acronym, as in `IPs`, is one word.
+    for index in 2..text.len() {
+        let follows_acronym = text[index - 2..index].iter().all(u8::is_ascii_uppercase);
+        let ends_word = !text.get(index + 1).is_some_and(u8::is_ascii_lowercase);
+        if text[index] == b's' && follows_acronym && ends_word {
+            let capitals = text[..index].iter().rev().take_while(|it| it.is_ascii_uppercase());
+            let start = index - capitals.count();
+            text[start + 1..index].make_ascii_lowercase();
+        }
+    }
+    String::from_utf8_lossy(&text).to_snake_case()
 }
 
 pub fn pascal(text: &str) -> String {

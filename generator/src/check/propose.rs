@@ -89,8 +89,9 @@ fn shortened(words: &[String], suffix: &[String], room: usize, may_drop: bool) -
         words = words.iter().map(|word| abbreviated(word)).collect();
     }
     if is_long(&words) {
-        let mut seen = BTreeSet::new();
+        let (mut seen, last) = (BTreeSet::new(), words.pop());
         words.retain(|word| seen.insert(word.clone()));
+        words.extend(last);
     }
     while may_drop && is_long(&words) {
         // The verb is at the start and its object at the end. A version tells siblings apart.

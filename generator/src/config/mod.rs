@@ -3,7 +3,6 @@
 mod decision;
 mod settings;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use toml_edit::{Document, DocumentMut};
@@ -35,7 +34,7 @@ impl std::ops::Deref for ConfigFile {
 
 impl ConfigFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Ok(Self::parse(path, fs::read_to_string(path).map_err(Error::io("read", path))?)?)
+        Ok(Self::parse(path, crate::load::read_text(path)?)?)
     }
 
     pub fn parse(path: &Path, text: String) -> Result<Self, Refusals> {

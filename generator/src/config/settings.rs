@@ -23,7 +23,7 @@ pub struct Config {
     pub source: Source,
     #[cfg(not(feature = "cli"))]
     #[serde(rename = "source")]
-    _source: serde::de::IgnoredAny,
+    _source: serde_json::Value,
 
     pub select: Select,
     pub exclude: Exclude,

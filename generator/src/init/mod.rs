@@ -12,7 +12,7 @@ use crate::config::{ConfigFile, Select};
 use crate::files::{Files, absolute, tidy};
 use crate::load::{self, Spec};
 use crate::sync::{self, Arrival, fetch};
-use crate::{Error, naming};
+use crate::{ChangeKind, Error, naming};
 
 pub struct Options {
     /// A file or a URL.
@@ -130,7 +130,7 @@ fn download(url: &str, out: &Path) -> Result<(ConfigFile, Spec), Error> {
     }
     let body = fetch::get(url, &http::HeaderMap::new())?;
     let arrival = Arrival::find(&body)?;
-    let is_yaml = !body.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '<']);
+    let is_yaml = !body.trim_start().starts_with(['{', '<']);
     let path = out.join(if is_yaml { "spec/openapi.yaml" } else { "spec/openapi.json" });
     let config = provisional_config(&path)?;
     let spec = Spec::with_root_text(&config, arrival.into_text(&path))?;
@@ -146,10 +146,13 @@ fn fill(template: &str, values: &[(&str, &str)]) -> String {
 
 impl Scaffold {
     pub fn write(&self) -> Result<(), Error> {
-        let is_in_the_way = |change: &crate::Change| change.kind != crate::ChangeKind::Missing;
-        if let Some(change) = self.new.changes()?.into_iter().find(is_in_the_way) {
-            let why = "exists already, and `init` overwrites nothing: choose another `--out`, or run `codegen` there";
-            return Err(Error::InTheWay { path: change.path, why });
+        // A file that says the same, such as a spec that is already in place, is in nobody's way.
+        let differing = self.new.changes()?.into_iter().find(|it| it.kind == ChangeKind::Stale);
+        let initialized = self.config.exists().then(|| self.config.clone());
+        if let Some(path) = initialized.or(differing.map(|change| change.path)) {
+            let why = "exists already, and `init` overwrites nothing: \
+                       choose another `--out`, or run `codegen` there";
+            return Err(Error::InTheWay { path, why });
         }
         self.new.write()?;
         self.amended.write().map(drop)

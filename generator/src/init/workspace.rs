@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use toml_edit::{DocumentMut, Item, Table, Value};
+use toml_edit::{DocumentMut, Table, Value};
 
 use super::Scaffold;
 use crate::Error;
@@ -59,6 +59,11 @@ pub fn place(
         scaffold.notes.push(format!("`{name}` joins the workspace at {}", root.display()));
     }
     if from.is_none() {
+        if has_vendored_runtime(root, &manifest) {
+            let why = "has a copy of the runtime, and Cargo takes no second one: \
+                       make this workspace's crates with `--from`";
+            return Err(Error::InTheWay { path: root.to_owned(), why });
+        }
         push(&mut manifest, &["workspace", "exclude"], &relative(root, &folder.join("vendor")));
     } else {
         if host.is_some() {
@@ -84,11 +89,19 @@ pub fn place(
 /// The manifest in `root`, if it is that of a workspace that would take in `folder`.
 fn workspace_manifest(root: &Path, folder: &Path) -> Option<DocumentMut> {
     let manifest: DocumentMut = fs::read_to_string(root.join("Cargo.toml")).ok()?.parse().ok()?;
-    let excluded = manifest.get("workspace")?.get("exclude").and_then(Item::as_array);
-    let mut excluded = excluded.into_iter().flatten().filter_map(Value::as_str).chain(["target"]);
-    let is_excluded = excluded.any(|path| folder.starts_with(root.join(path)));
-    drop(excluded);
-    (!is_excluded).then_some(manifest)
+    let is_excluded =
+        listed(&manifest, "exclude").chain(["target"]).any(|it| folder.starts_with(root.join(it)));
+    (manifest.contains_key("workspace") && !is_excluded).then_some(manifest)
+}
+
+fn has_vendored_runtime(root: &Path, manifest: &DocumentMut) -> bool {
+    listed(manifest, "exclude").any(|folder| root.join(folder).join("toolmill-runtime").is_dir())
+}
+
+/// The strings in one of the lists under `[workspace]`.
+fn listed<'m>(manifest: &'m DocumentMut, key: &str) -> impl Iterator<Item = &'m str> + use<'m> {
+    let list = manifest.get("workspace").and_then(|workspace| workspace.get(key)?.as_array());
+    list.into_iter().flatten().filter_map(Value::as_str)
 }
 
 fn add_xtask(
@@ -135,8 +148,7 @@ fn add_member(manifest: &mut DocumentMut, member: &str) {
         let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
         glob.is_ok_and(|glob| glob.compile_matcher().is_match(member))
     };
-    let members = manifest["workspace"].get("members").and_then(Item::as_array);
-    if !members.into_iter().flatten().filter_map(Value::as_str).any(covers) {
+    if !listed(manifest, "members").any(covers) {
         push(manifest, &["workspace", "members"], member);
     }
 }

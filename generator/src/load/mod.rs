@@ -117,15 +117,12 @@ impl Spec {
         self.files.get(file)?.as_ref().ok()
     }
 
-    fn add(&mut self, path: PathBuf, mut text: String) -> Result<(), Refusals> {
+    fn add(&mut self, path: PathBuf, text: String) -> Result<(), Refusals> {
         let root = Place::root(&path);
         self.bytes += text.len();
         if self.bytes > limits::SPEC_BYTES {
             let message = format!("the spec is larger than {} MiB", limits::SPEC_BYTES >> 20);
             return Err(Refusals::at(Refusal::new(Code::InvalidSpec, &root, message), "", 0..0));
-        }
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
         }
         let parsed = parse::parse(&text).map_err(|error| {
             let refusal = Refusal::new(Code::InvalidSpec, &root, error.message);
@@ -199,10 +196,21 @@ impl Spec {
     }
 }
 
-/// Reads one byte past the limit at most, which is enough to refuse the file.
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let read = |file: File| io::read_to_string(file.take(limits::SPEC_BYTES as u64 + 1));
-    File::open(path).and_then(read).map_err(Error::io("read", path))
+    File::open(path).and_then(decode).map_err(Error::io("read", path))
+}
+
+/// UTF-8, or what a byte-order mark says. It stops just past the limit, which is enough to refuse.
+pub fn decode(source: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    source.take(limits::SPEC_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (_, encoding, true) if bytes.len() <= limits::SPEC_BYTES => {
+            let why = format!("it isn't valid {}", encoding.name());
+            Err(io::Error::new(io::ErrorKind::InvalidData, why))
+        }
+        (text, ..) => Ok(text.into_owned()),
+    }
 }
 
 /// The file that the part of a reference before `#` names, unless that is a URL.

@@ -14,20 +14,20 @@ const WRITES: &str = "create add update edit modify set publish unpublish send s
     register join leave connect attach reboot suspend resume lock unlock exchange";
 const DESTROYS: &str = "delete remove revoke uninstall refund destroy purge erase wipe terminate \
     cancel drop truncate kill prune flush clear reset unregister deregister unlink discard ban kick \
-    logout overwrite";
+    logout overwrite void";
 /// Verbs that as often name a thing, as in `refund_list`. They give way to any other verb.
 const ALSO_NOUNS: &str = "list search view check query lookup count download return watch display \
     preview info status upload invite start stop trigger exec run open push archive restore register \
     leave connect lock exchange refund drop reset ban";
 
 pub fn effect(operation: &Operation) -> Effect {
-    let method = operation.id.method.as_str();
+    let (method, path) = (operation.id.method.as_str(), operation.id.path.as_str());
     let mut name = naming::words(operation.operation_id.as_deref().unwrap_or_default());
     let summary = naming::words(&operation.node.text("summary").unwrap_or_default());
     // To "kick off" is to start.
     let opening = summary.first().filter(|_| summary.get(1).is_none_or(|word| word != "off"));
     let by_summary = opening.and_then(|it| verb(it).or_else(|| verb(it.strip_suffix('s')?)));
-    let by_path = action(&operation.id.path).and_then(|word| verb(&word));
+    let by_path = action(path).and_then(|word| verb(&word));
     let (least, verbs) = match method {
         "DELETE" | "PUT" => return Effect::Destroy,
         // Many verbs are nouns too, so a GET whose summary says that it reads is believed.
@@ -40,8 +40,15 @@ pub fn effect(operation: &Operation) -> Effect {
             (Effect::Read, [verb_of_name(&name), by_path.filter(|_| is_believed), None])
         }
         _ => {
-            name.retain(|word| !word.eq_ignore_ascii_case(method));
-            (Effect::Write, [verb_of_name(&name), by_path, by_summary])
+            // A name such as `PostRefundsRefund` only repeats `POST /refunds/{refund}`.
+            let parameters =
+                segments(path).filter(|it| it.starts_with('{')).flat_map(naming::words);
+            let repeated: Vec<String> = parameters.chain([method.to_lowercase()]).collect();
+            let opening = name.first().cloned().filter(|word| !word.eq_ignore_ascii_case(method));
+            name.retain(|word| !repeated.contains(word) || opening.as_ref() == Some(word));
+            // With no verb to say otherwise, a POST to `/refunds` refunds.
+            let by_collection = || verb(action(path)?.strip_suffix('s')?);
+            (Effect::Write, [verb_of_name(&name).or_else(by_collection), by_path, by_summary])
         }
     };
     verbs.into_iter().flatten().fold(least, Effect::max)

@@ -130,6 +130,10 @@ impl<'s> Reader<'s> {
             let mut branches = Vec::new();
             for branch in node.list(keyword)? {
                 let mut read = self.read(&branch, faults);
+                // This is how 3.0, which has no type for null, spells that branch.
+                if branch.is("nullable") && super::accepts_anything(&read) {
+                    read["type"] = "null".into();
+                }
                 if let (Some(read), Some(Ok(target))) = (read.as_object_mut(), referred(&branch)) {
                     read.insert("title".into(), name_of(&target).into());
                     let tag = discriminator.as_ref().and_then(|it| tag_of(it, &target));

@@ -1,7 +1,7 @@
 //! One GET, with its redirects, deadline and limit.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use crate::config::SourceHeader;
 use crate::words::code;
-use crate::{Error, limits};
+use crate::{Error, limits, load};
 
 const MOST_REDIRECTS: usize = 10;
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -86,7 +86,7 @@ fn origin(url: &str) -> Option<String> {
 }
 
 fn read(body: ureq::Body) -> Result<String, String> {
-    match io::read_to_string(body.into_reader().take(limits::SPEC_BYTES as u64 + 1)) {
+    match load::decode(body.into_reader()) {
         Ok(text) if text.len() > limits::SPEC_BYTES => {
             Err(format!("sent more than {} MiB", limits::SPEC_BYTES >> 20))
         }

@@ -4,18 +4,21 @@ use std::process::Command;
 
 use crate::{Case, OPENAPI_31};
 
-const PATHS: &str = "paths:\n  /things: {get: {operationId: list, summary: List things}, post: {}}\n";
+const PATHS: &str =
+    "paths:\n  /things: {get: {operationId: list, summary: List things}, post: {}}\n";
 
 /// The exit status and stderr of `toolmill ARGUMENTS`, run in `folder`.
 fn toolmill(case: &Case, folder: &str, arguments: &str) -> (i32, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_toolmill"));
-    let output = command.current_dir(case.path(folder)).args(arguments.split(' ')).output().unwrap();
+    let output =
+        command.current_dir(case.path(folder)).args(arguments.split(' ')).output().unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
 fn initialized(spec: &str, flags: &str) -> (Case, String) {
     let case = Case::new(spec, "");
-    let (status, said) = toolmill(&case, "", format!("init spec/openapi.yaml --out acme-mcp {flags}").trim());
+    let (status, said) =
+        toolmill(&case, "", format!("init spec/openapi.yaml --out acme-mcp {flags}").trim());
     assert_eq!(status, 0, "{said}");
     (case, said)
 }
@@ -26,7 +29,8 @@ fn a_new_tag_stops_codegen_and_leaves_the_last_good_output() {
     assert_eq!(toolmill(&case, "acme-mcp/src", "codegen --check").0, 0);
     let before = case.read("acme-mcp/src/generated/mod.rs");
 
-    let case = case.with("acme-mcp/spec/openapi.yaml", &format!("{OPENAPI_31}{PATHS}  /bills: {{get: {{}}}}"));
+    let case = case
+        .with("acme-mcp/spec/openapi.yaml", &format!("{OPENAPI_31}{PATHS}  /bills: {{get: {{}}}}"));
     let (status, said) = toolmill(&case, "acme-mcp", "codegen");
     assert!(status == 1 && said.contains("error[unknown-tag]") && !said.contains('\x1b'), "{said}");
     assert_eq!(case.read("acme-mcp/src/generated/mod.rs"), before);
@@ -60,18 +64,26 @@ fn init_overwrites_nothing() {
 
 #[test]
 fn fix_says_what_it_excludes_and_writes_down_why() {
-    let (case, said) = initialized(&format!("{OPENAPI_31}{PATHS}  /things/{{id}}: {{get: {{operationId: one}}}}"), "--fix");
+    let (case, said) = initialized(
+        &format!("{OPENAPI_31}{PATHS}  /things/{{id}}: {{get: {{operationId: one}}}}"),
+        "--fix",
+    );
     assert!(said.contains("Excluded tools.one.exclude = \"path-parameter: "), "{said}");
-    assert!(case.read("acme-mcp/spec/toolmill.toml").contains("[tools.one]\nexclude = \"path-parameter: "));
+    assert!(
+        case.read("acme-mcp/spec/toolmill.toml")
+            .contains("[tools.one]\nexclude = \"path-parameter: ")
+    );
 }
 
 #[test]
 fn a_listed_selection_is_picked_by_uncommenting() {
-    let (case, said) = initialized(&format!("{OPENAPI_31}{PATHS}"), "--select listed --auth header:X-Key");
+    let (case, said) =
+        initialized(&format!("{OPENAPI_31}{PATHS}"), "--select listed --auth header:X-Key");
     assert!(said.contains("with 0 tools"), "{said}");
     let config = case.read("acme-mcp/spec/toolmill.toml");
     insta::assert_snapshot!(config);
-    let case = case.with("acme-mcp/spec/toolmill.toml", &config.replace("# [tools.list]", "[tools.list]"));
+    let case =
+        case.with("acme-mcp/spec/toolmill.toml", &config.replace("# [tools.list]", "[tools.list]"));
     assert!(toolmill(&case, "acme-mcp", "codegen").1.contains("Generated 1 tool "));
     assert!(case.read("acme-mcp/src/generated/catalogue.json").contains("\"ACME_API_KEY\""));
 }
@@ -79,10 +91,19 @@ fn a_listed_selection_is_picked_by_uncommenting() {
 #[test]
 fn init_writes_down_what_the_spec_makes_plain() {
     let reply = "{200: {content: {application/json: {schema: {properties: {ok: {type: boolean}, data: {}}}}}}}";
-    let path = |n| format!("  /things/n{n}: {{get: {{parameters: [{{name: token, in: query}}], responses: {reply}}}}}\n");
-    let (case, said) = initialized(&format!("{OPENAPI_31}paths:\n{}", String::from_iter((0..81).map(path))), "");
+    let path = |n| {
+        format!(
+            "  /things/n{n}: {{get: {{parameters: [{{name: token, in: query}}], responses: {reply}}}}}\n"
+        )
+    };
+    let (case, said) =
+        initialized(&format!("{OPENAPI_31}paths:\n{}", String::from_iter((0..81).map(path))), "");
     let config = case.read("acme-mcp/spec/toolmill.toml");
-    for line in ["expose = \"search\"", "[arguments.token]\ncredential = true", "success = \"ok\"\ndata = \"data\""] {
+    for line in [
+        "expose = \"search\"",
+        "[arguments.token]\ncredential = true",
+        "success = \"ok\"\ndata = \"data\"",
+    ] {
         assert!(config.contains(line), "{config}");
     }
     assert_eq!(said.matches("Note").count(), 4, "{said}");
@@ -95,7 +116,9 @@ fn init_copies_the_files_that_a_spec_refers_to() {
         .with("vendor/paths/things.yaml", "get: {parameters: [{$ref: '../api.yaml#/x-id'}]}")
         .with("vendor/unrelated.yaml", "{}");
     assert_eq!(toolmill(&case, "", "init vendor/api.yaml --out acme").0, 0);
-    assert!(case.path("acme/spec/api.yaml").exists() && !case.path("acme/spec/unrelated.yaml").exists());
+    assert!(
+        case.path("acme/spec/api.yaml").exists() && !case.path("acme/spec/unrelated.yaml").exists()
+    );
 }
 
 #[test]
@@ -105,11 +128,17 @@ fn crates_join_a_workspace_whose_xtask_generates_them_all() {
         .with("team/Cargo.toml", manifest)
         .with("team/.cargo/config.toml", "[alias]\nb = \"build\"\n");
     for out in ["crates/one", "two"] {
-        let init = format!("init ../spec/openapi.yaml --out {out} --from https://git.example/toolmill");
+        let init =
+            format!("init ../spec/openapi.yaml --out {out} --from https://git.example/toolmill");
         assert_eq!(toolmill(&case, "team", &init).0, 0);
     }
-    insta::assert_snapshot!(case.read("team/Cargo.toml") + "\n" + &case.read("team/.cargo/config.toml"));
-    assert!(!case.path("team/two/vendor").exists() && !case.read("team/two/Cargo.toml").contains("[workspace]"));
+    insta::assert_snapshot!(
+        case.read("team/Cargo.toml") + "\n" + &case.read("team/.cargo/config.toml")
+    );
+    assert!(
+        !case.path("team/two/vendor").exists()
+            && !case.read("team/two/Cargo.toml").contains("[workspace]")
+    );
     assert_eq!(toolmill(&case, "team", "codegen --check").1.matches("Fresh").count(), 2);
 }
 

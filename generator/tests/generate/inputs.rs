@@ -60,6 +60,17 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn utf_16_is_read_by_its_mark_and_other_bytes_are_never_guessed_at() {
+    let case = reference();
+    let text = format!("\u{feff}{OPENAPI_31}{PATHS}");
+    let as_powershell_writes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(case.path("spec/openapi.yaml"), as_powershell_writes).unwrap();
+    assert_eq!(case.files(), reference().files());
+    std::fs::write(case.path("spec/openapi.yaml"), b"openapi: caf\xe9").unwrap();
+    assert_eq!(case.refusal(), "can't read spec/openapi.yaml: it isn't valid UTF-8");
+}
+
+#[test]
 fn yaml_has_anchors_merge_keys_number_keys_and_huge_integers() {
     let case = Case::things(
         "

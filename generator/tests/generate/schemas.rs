@@ -35,6 +35,7 @@ fn older_dialects_become_2020_12() {
                 "{type: [string, 'null'], enum: [a, null]}",
             ),
             ("{nullable: true}", "{}"),
+            ("{anyOf: [{type: string}, {nullable: true}]}", "{type: [string, 'null']}"),
             (
                 "{nullable: true, allOf: [{$ref: 'REF/Size'}]}",
                 "{type: [integer, 'null'], minimum: 1, description: In cm.}",

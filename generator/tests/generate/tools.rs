@@ -29,6 +29,13 @@ fn a_verb_that_changes_things_outranks_the_method() {
         ("post", "/search", "{operationId: search}", "write"),
         ("post", "/refunds", "{operationId: createRefund}", "write"),
         ("post", "/charges/refund", "{operationId: PostChargesRefund}", "destroy"),
+        ("post", "/refunds", "{operationId: PostRefunds}", "destroy"),
+        (
+            "post",
+            "/refunds/{refund}",
+            "{operationId: PostRefundsRefund, parameters: [{name: refund, in: path}]}",
+            "write",
+        ),
         ("post", "/keys:revoke", "{}", "destroy"),
         ("post", "/keys", "{summary: Deletes a key}", "destroy"),
         ("put", "/keys", "{operationId: getKey}", "destroy"),
@@ -59,6 +66,17 @@ fn an_operation_without_words_is_named_and_described_by_its_route() {
         tool("get", "/api/v2/things/{thingId}", "{parameters: [{name: thingId, in: path}]}", "{}");
     assert_eq!(tool["name"], "get_things_by_thing_id");
     assert_eq!(tool["description"], "Get things by thing id (GET /api/v2/things/{thingId}).");
+}
+
+#[test]
+fn a_name_is_the_operation_id_in_snake_case() {
+    for (id, name) in [
+        ("listDedicatedIPs", "list_dedicated_ips"),
+        ("repos/getURLsById", "repos_get_urls_by_id"),
+        ("getAPIUsage", "get_api_usage"),
+    ] {
+        assert_eq!(tool("get", "/things", &format!("{{operationId: {id}}}"), "{}").0["name"], name);
+    }
 }
 
 #[test]
