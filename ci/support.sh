@@ -9,7 +9,7 @@ work=$(mktemp -d)
 started=()
 
 clean_up() {
-    kill "${started[@]}" 2>/dev/null || true
+    kill -- "${started[@]}" 2>/dev/null || true
     wait
     rm -rf "$work"
 }
@@ -36,11 +36,17 @@ npm_install() {
     npm install --prefix "$1" --silent --no-audit --no-fund --ignore-scripts --prefer-offline "${@:2}"
 }
 
+# python_with PACKAGE...: puts a Python that has them on the PATH.
+python_with() {
+    [[ -d $installed/python ]] || python3 -m venv "$installed/python"
+    export PATH=$installed/python/bin:$PATH
+    pip install --quiet --disable-pip-version-check "$@"
+}
+
 # Runs Python with the official MCP SDK.
 sdk_python() {
-    [[ -d $installed/python ]] || python3 -m venv "$installed/python"
-    "$installed/python/bin/pip" install --quiet --disable-pip-version-check mcp==2.4.1
-    "$installed/python/bin/python" "$@"
+    python_with mcp==2.4.1
+    python "$@"
 }
 
 # $TOOLMILL, or else the generator of this checkout.
@@ -64,16 +70,23 @@ has_render_spec() {
     [[ -f $spec ]] || cp "$specs/render.json" "$spec" 2>/dev/null
 }
 
+# start NAME [VARIABLE=VALUE] PROGRAM...: starts a server, and sets `url` to the first that it prints.
+start() {
+    local log=$work/$1.log
+    : >"$log"
+    env -i "${@:2}" 2>>"$log" &
+    started+=($!)
+    for _ in {1..100}; do
+        url=$(grep -Eo 'http://[0-9.:]+/[a-z0-9]+' "$log" | sed -n 1p) && return
+        sleep 0.1
+    done
+    fail "$1 didn't start: $(<"$log")"
+}
+
 # Starts the toolbox's API with this key, and sets `toolbox_url`.
 start_toolbox() {
     cargo build --quiet --package generated-server --package toolbox
-    : >"$work/toolbox.log"
-    env -i TOOLBOX_API_KEY="$1" "$target/debug/toolbox" 127.0.0.1:0 2>>"$work/toolbox.log" &
-    started+=($!)
-    for _ in {1..100}; do
-        # shellcheck disable=SC2034
-        toolbox_url=$(grep -Eo 'http://[0-9.:]+/v1' "$work/toolbox.log") && return
-        sleep 0.1
-    done
-    fail "The toolbox didn't start: $(<"$work/toolbox.log")"
+    start toolbox TOOLBOX_API_KEY="$1" "$target/debug/toolbox" 127.0.0.1:0
+    # shellcheck disable=SC2034
+    toolbox_url=$url
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod curation;
+mod docs;
 mod inputs;
 mod mutation;
 mod output;

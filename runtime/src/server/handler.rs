@@ -69,20 +69,33 @@ impl Server {
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, CallError> {
         let caller = caller(context);
-        let call =
-            match self.route(&request.name, request.arguments.unwrap_or_default(), &caller)? {
-                Route::Answer(text) => return Ok(reply::text(text).into()),
-                Route::Call(call) => call,
-            };
+        let log = |error: &CallError| log_unsent(&request.name, &caller, error);
+        let route = self.route(&request.name, request.arguments.unwrap_or_default(), &caller);
+        let call = match route.inspect_err(log)? {
+            Route::Answer(text) => return Ok(reply::text(text).into()),
+            Route::Call(call) => call,
+        };
         if call.needs_confirmation() {
             let answer =
                 Answer { state: request.request_state, responses: request.input_responses };
-            if let Some(question) = Box::pin(call.confirm(self, &caller, answer, context)).await? {
+            let confirmed = Box::pin(call.confirm(self, &caller, answer, context)).await;
+            if let Some(question) = confirmed.inspect_err(log)? {
                 return Ok(CallToolResponse::InputRequired(question));
             }
         }
         Ok(call.run(self, &caller, Progress::asked_for_in(context)).await?.into())
     }
+}
+
+/// The log's line for a call that never reaches the API, and so gets none there.
+fn log_unsent(tool: &str, caller: &Caller, error: &CallError) {
+    // A name that is no tool's is whatever the caller wrote, so it stays out of the log.
+    let (tool, error) = match error {
+        CallError::UnknownTool(_) => (None, "unknown-tool"),
+        CallError::Arguments(_) => (Some(tool), "arguments"),
+        _ => (Some(tool), "refused"),
+    };
+    tracing::info!(target: "toolmill", caller = caller.id(), tool, error, "call");
 }
 
 fn caller(context: &RequestContext<RoleServer>) -> Caller {

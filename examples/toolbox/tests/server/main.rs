@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod command_line;
+mod docs;
 mod embedded;
 mod faults;
 mod replicas;

@@ -109,7 +109,9 @@ async fn over_http_with_the_callers_key() {
         let stranger = Session::over_http(&url, "wrong", mode).await;
         assert!(stranger.call("list_files", json!({})).await.unwrap_err().contains("401"));
 
+        client.call("get_paste", json!({"id": "limit"})).await.unwrap_err();
         let log = server.log();
+        assert!(log.contains(r#"tool="get_paste" error="arguments""#), "{log}");
         let line = log.lines().find(|line| line.contains("list_pastes")).unwrap();
         assert!(line.contains(r#"call caller="key:"#) && line.ends_with(" retries=0"), "{line}");
         assert!(line.contains(r#"method="GET" path="/v1/pastes" status=200 ms="#), "{line}");
