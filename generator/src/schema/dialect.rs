@@ -48,6 +48,9 @@ pub fn read_assertions(
     }
     read_constants(node, &mut types, schema)?;
     read_bounds(node, schema)?;
+    if let Some(default) = schema.get_mut("default") {
+        *default = as_declared(default, &types);
+    }
     if node.is("uniqueItems") && types.contains(&"array") {
         schema.insert("uniqueItems".into(), true.into());
     }
@@ -141,13 +144,22 @@ fn as_declared(value: &Value, types: &[&str]) -> Value {
         Value::String(text) => text.parse().ok(),
         _ => None,
     };
-    respelt.filter(|respelt| is_of(respelt, types)).unwrap_or_else(|| value.clone())
+    match respelt.filter(|respelt| is_of(respelt, types)).unwrap_or_else(|| value.clone()) {
+        Value::Number(number) => without_point(number).into(),
+        other => other,
+    }
+}
+
+/// `5.0` as `5`, which is the same to JSON Schema.
+fn without_point(number: Number) -> Number {
+    let is_whole = |float: &f64| number.is_f64() && float.fract() == 0.0 && float.abs() < 1e15;
+    number.as_f64().filter(is_whole).map_or(number.clone(), |whole| (whole as i64).into())
 }
 
 fn read_bounds(node: &Node, schema: &mut Object) -> Result<(), Refusal> {
     let number = |keyword: &str| {
         let Some(bound) = node.field(keyword)? else { return Ok(None) };
-        let read = bound.scalar().and_then(|text| text.parse::<Number>().ok());
+        let read = bound.scalar().and_then(|text| text.parse().ok()).map(without_point);
         let wrong = || bound.refuse(Code::InvalidSpec, format!("`{keyword}` should be a number"));
         read.map(Some).ok_or_else(wrong)
     };

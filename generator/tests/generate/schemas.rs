@@ -81,6 +81,10 @@ fn sloppiness_with_one_reading_is_accepted() {
                 "{type: array, enum: [a], items: {type: string}}",
                 "{type: array, items: {type: string, enum: [a]}}",
             ),
+            (
+                "{type: integer, maximum: 9.0, default: '3'}",
+                "{type: integer, maximum: 9, default: 3}",
+            ),
             ("{type: array}", "{type: array, items: {}}"),
             (
                 "{properties: {a: {type: Long, required: true}}}",
