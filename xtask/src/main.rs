@@ -1,5 +1,7 @@
 //! This repository's own tasks, and the generator's commands on its own spec.
 
+#[cfg(target_os = "linux")]
+mod bench;
 mod ci;
 mod survey;
 
@@ -15,6 +17,8 @@ use xshell::Shell;
 enum Task {
     #[command(flatten)]
     Toolmill(toolmill::cli::Command),
+    #[cfg(target_os = "linux")]
+    Bench(bench::Bench),
     Ci(ci::Ci),
     Survey(survey::Survey),
 }
@@ -24,6 +28,8 @@ fn main() -> anyhow::Result<ExitCode> {
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(""));
     match Task::parse() {
         Task::Toolmill(command) => return Ok(command.run()),
+        #[cfg(target_os = "linux")]
+        Task::Bench(task) => task.run(&shell)?,
         Task::Ci(task) => task.run(&shell)?,
         Task::Survey(task) => task.run(&shell)?,
     }

@@ -1,0 +1,85 @@
+//! What a process costs, as the kernel counts it. Times are in seconds, and memory in bytes.
+
+use std::process::{Child, Command};
+use std::{array, fs};
+
+use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use nix::time::clock_getcpuclockid;
+use nix::unistd::Pid;
+
+/// A server, which ends when this is dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    /// Starts `command` behind a dead proxy, since a published spec names real hosts.
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let dead = "http://127.0.0.1:1";
+        for (name, value) in [("http", dead), ("https", dead), ("no", "127.0.0.1")] {
+            let name = format!("{name}_proxy");
+            command.env(name.to_uppercase(), value).env(name, value);
+        }
+        let child = command.spawn();
+        Ok(Self(child.with_context(|| format!("can't start {:?}", command.get_program()))?))
+    }
+
+    /// The CPU time so far, of all threads.
+    pub fn cpu(&self) -> Result<f64> {
+        let clock = clock_getcpuclockid(Pid::from_raw(self.0.id().try_into()?))?;
+        Ok(clock.now()?.num_nanoseconds() as f64 / 1e9)
+    }
+
+    pub fn peak_memory(&self) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        kilobytes(line.context("the server has exited")?.trim_end_matches("kB"))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // This fails only if it has ended already.
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// Runs `command` to its end, for the CPU time of it and of all that it starts.
+pub fn cpu(command: impl Into<Command>) -> Result<f64> {
+    let before = cpu_of_children()?;
+    stderr_of(&mut command.into())?;
+    Ok(cpu_of_children()? - before)
+}
+
+/// Runs `command` under GNU time, since a child of ours would inherit our own peak.
+pub fn peak_memory(command: impl Into<Command>) -> Result<f64> {
+    let (command, mut timed) = (command.into(), Command::new("time"));
+    timed.arg("--format=%M").arg(command.get_program()).args(command.get_args());
+    timed.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
+    kilobytes(stderr_of(&mut timed)?.lines().last().unwrap_or_default())
+}
+
+/// The median of each figure.
+pub fn medians<const N: usize>(laps: &[[f64; N]]) -> [f64; N] {
+    array::from_fn(|figure| {
+        let mut values: Vec<f64> = laps.iter().map(|lap| lap[figure]).collect();
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
+    })
+}
+
+fn stderr_of(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("can't run {command:?}"))?;
+    let said = String::from_utf8_lossy(&output.stderr).into_owned();
+    ensure!(output.status.success(), "{command:?} failed:\n{said}");
+    Ok(said)
+}
+
+fn cpu_of_children() -> Result<f64> {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
+}
+
+fn kilobytes(text: &str) -> Result<f64> {
+    Ok(text.trim().parse::<f64>()? * 1024.0)
+}

@@ -1,0 +1,115 @@
+//! The other programs, each installed once from its registry.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use xshell::cmd;
+
+use super::workshop::Workshop;
+
+pub const RMCP_OPENAPI: &str = "rmcp-openapi-server@0.32.1";
+pub const PROGENITOR: &str = "cargo-progenitor@0.15.1";
+const FASTMCP: &str = "fastmcp==4.2.12";
+const OPENAPI_MCP_SERVER: &str = "@ivotoby/openapi-mcp-server@1.16.1";
+const OPENAPI_MCP_GENERATOR: &str = "openapi-mcp-generator@4.0.1";
+
+/// Without its check of replies, which ours would fail and which Toolmill doesn't make.
+const FASTMCP_SERVER: &str = "\
+import fastmcp, httpx2, json, sys
+spec, client = json.load(open(sys.argv[1])), httpx2.AsyncClient(base_url=sys.argv[2])
+fastmcp.FastMCP.from_openapi(spec, client, validate_output=False).run(show_banner=False)";
+
+pub struct Contender {
+    pub name: &'static str,
+    pub command: Box<dyn Fn() -> Command>,
+}
+
+impl Contender {
+    pub fn new(name: &'static str, command: impl Into<Command>) -> Self {
+        let model = command.into();
+        let copy = move || {
+            let mut command = Command::new(model.get_program());
+            command.args(model.get_args());
+            command.envs(model.get_envs().filter_map(|(name, value)| Some((name, value?))));
+            command
+        };
+        Self { name, command: Box::new(copy) }
+    }
+}
+
+/// The servers that speak stdio, for `spec` and the API at `url`.
+pub fn stdio(workshop: &Workshop, spec: &Path, url: &str) -> Result<[Contender; 3]> {
+    let shell = workshop.shell;
+    let npm = |folder: &Path| {
+        cmd!(shell, "npm install --prefix {folder} --ignore-scripts --no-audit --no-fund")
+    };
+    let python = install(workshop, FASTMCP, |folder| {
+        cmd!(shell, "python3 -m venv {folder}").run()?;
+        cmd!(shell, "{folder}/bin/pip install --quiet {FASTMCP}").run()
+    })?;
+    let proxy = install(workshop, OPENAPI_MCP_SERVER, |it| npm(it).arg(OPENAPI_MCP_SERVER).run())?;
+    let generated = install(workshop, OPENAPI_MCP_GENERATOR, |folder| {
+        npm(folder).arg(OPENAPI_MCP_GENERATOR).run()?;
+        let (generator, server) =
+            (folder.join("node_modules/.bin/openapi-mcp-generator"), folder.join("server"));
+        let generate = cmd!(shell, "{generator} --input {spec} --output {server} --force");
+        generate.args(["--base-url", url]).ignore_stderr().run()?;
+        npm(&server).run()?;
+        cmd!(shell, "{server}/node_modules/.bin/tsc --project {server} --noCheck").run()
+    })?;
+
+    let fastmcp = cmd!(shell, "{python}/bin/python -c {FASTMCP_SERVER} {spec} {url}");
+    let proxy = cmd!(
+        shell,
+        "node {proxy}/node_modules/.bin/openapi-mcp-server --openapi-spec {spec} --api-base-url {url}"
+    );
+    let generated = cmd!(shell, "node {generated}/server/build/index.js");
+    Ok([
+        Contender::new("FastMCP", fastmcp),
+        Contender::new("openapi-mcp-server", proxy),
+        Contender::new("openapi-mcp-generator", generated.env("API_BASE_URL", url)),
+    ])
+}
+
+/// The program of a crate.
+pub fn program(workshop: &Workshop, package: &str) -> Result<PathBuf> {
+    // Progenitor's own speed isn't measured, so it needs no release build.
+    let profile = (package == PROGENITOR).then_some("--debug");
+    let folder = install(workshop, package, |folder| {
+        cmd!(workshop.shell, "cargo install --locked {profile...} --root {folder} {package}").run()
+    })?;
+    Ok(folder.join("bin").join(package.split('@').next().unwrap_or(package)))
+}
+
+/// `value` with its references replaced by what they lead to, as rmcp-openapi needs Render's spec.
+pub fn inlined(value: &Value, spec: &Value) -> Result<Value> {
+    if let Some(reference) = value["$ref"].as_str() {
+        let pointer = percent_encoding::percent_decode_str(reference).decode_utf8()?;
+        let target = spec.pointer(pointer.trim_start_matches('#'));
+        return inlined(target.with_context(|| format!("{reference} leads nowhere"))?, spec);
+    }
+    match value {
+        Value::Array(items) => items.iter().map(|item| inlined(item, spec)).collect(),
+        Value::Object(entries) => {
+            entries.iter().map(|(key, entry)| Ok((key.clone(), inlined(entry, spec)?))).collect()
+        }
+        scalar => Ok(scalar.clone()),
+    }
+}
+
+fn install(
+    workshop: &Workshop,
+    package: &str,
+    install: impl FnOnce(&Path) -> xshell::Result<()>,
+) -> Result<PathBuf> {
+    let name = package.rsplit('/').next().unwrap_or(package).replace("==", "-").replace('@', "-");
+    let folder = workshop.shell.create_dir(workshop.folder.join("peers").join(name))?;
+    let receipt = folder.join("installed");
+    if !receipt.exists() {
+        install(&folder).with_context(|| format!("can't install {package}"))?;
+        workshop.shell.write_file(receipt, package)?;
+    }
+    Ok(folder)
+}
