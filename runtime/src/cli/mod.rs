@@ -5,6 +5,8 @@ mod environment;
 mod flags;
 mod http;
 mod settings;
+#[cfg(unix)]
+mod sockets;
 mod stdio;
 
 use std::io::{self, Write};

@@ -1,8 +1,6 @@
 //! Serving the one client that started this process.
 
 use std::io::{self, IsTerminal};
-#[cfg(unix)]
-use std::os::unix::net::UnixStream;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
@@ -32,25 +30,9 @@ pub async fn serve(server: Server) -> Result<(), Failure> {
 /// Streams that the reactor can poll where it can: tokio's own hand each message to a thread.
 fn streams() -> Streams {
     #[cfg(unix)]
-    if let Some(input) = socket(&io::stdin())
-        && let Some(output) = socket(&io::stdout())
-        && let (Ok(input), Ok(output)) = (polled(input), polled(output))
-    {
+    if let Some((input, output)) = super::sockets::standard() {
         return (Box::new(input), Box::new(output));
     }
     let (input, output) = stdio_pipes();
     (Box::new(input), Box::new(output))
-}
-
-/// A standard stream that is a Unix socket, as it is under clients written for Node.
-#[cfg(unix)]
-fn socket(stream: &impl std::os::fd::AsFd) -> Option<UnixStream> {
-    let socket = UnixStream::from(stream.as_fd().try_clone_to_owned().ok()?);
-    socket.local_addr().is_ok().then_some(socket)
-}
-
-#[cfg(unix)]
-fn polled(socket: UnixStream) -> io::Result<tokio::net::UnixStream> {
-    socket.set_nonblocking(true)?;
-    tokio::net::UnixStream::from_std(socket)
 }

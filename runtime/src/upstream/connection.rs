@@ -76,7 +76,8 @@ impl Connection {
         };
         let mut outcome = match addressed.and_then(|()| api.limits.admit()) {
             Ok(_permit) => {
-                let attempts = call.attempts(definition, &request);
+                // Boxed, since every future around this one would copy its kilobytes as it moves.
+                let attempts = Box::pin(call.attempts(definition, &request));
                 let outcome = api.clock.timeout(api.timeout, attempts).await;
                 outcome.unwrap_or(Err(Error::Timeout(api.timeout)))
             }
