@@ -149,9 +149,47 @@ impl<'a> Typer<'a> {
         match self.kind(form, path) {
             Kind::Alias(ty) => ty,
             kind => {
+                // A repeat keeps its own name, as an alias, which costs nothing to compile.
+                let twin = self.nested.iter().position(|it| self.are_alike(&it.kind, &kind));
+                let kind = twin.map_or(kind, |twin| Kind::Alias(Ty::Nested(twin)));
                 self.nested.push(Declaration { path: path.to_vec(), doc: String::new(), kind });
                 Ty::Nested(self.nested.len() - 1)
             }
+        }
+    }
+
+    /// Whether two declarations of this family differ in nothing but the names of types.
+    fn are_alike(&self, left: &Kind, right: &Kind) -> bool {
+        let field =
+            |it: &Field| (it.name.clone(), it.doc.clone(), it.required, self.original(&it.ty));
+        let variant = |it: &Variant| (it.ident.clone(), it.doc.clone(), self.original(&it.ty));
+        let original = |ty: &Option<Ty>| ty.as_ref().map(|ty| self.original(ty));
+        match (left, right) {
+            (Kind::Choice(left), Kind::Choice(right)) => left == right,
+            (Kind::Union(left), Kind::Union(right)) => {
+                left.iter().map(variant).eq(right.iter().map(variant))
+            }
+            (
+                Kind::Object { fields, undeclared },
+                Kind::Object { fields: others, undeclared: other },
+            ) => {
+                fields.len() == others.len()
+                    && fields.iter().map(field).eq(others.iter().map(field))
+                    && original(undeclared) == original(other)
+            }
+            _ => false,
+        }
+    }
+
+    /// `ty` without the aliases of repeats.
+    fn original(&self, ty: &Ty) -> Ty {
+        match ty {
+            Ty::Generic(name, inner) => Ty::Generic(name, self.original(inner).into()),
+            Ty::Nested(index) => match &self.nested[*index].kind {
+                Kind::Alias(twin) => twin.clone(),
+                _ => ty.clone(),
+            },
+            _ => ty.clone(),
         }
     }
 

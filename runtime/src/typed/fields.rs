@@ -22,8 +22,10 @@ impl<'a> Reader<'a> {
     }
 
     /// The field `name`, if it is there and fits.
+    #[expect(clippy::question_mark, reason = "each field's type would instantiate `?`")]
     pub fn optional<T: FromJson>(&mut self, name: &'static str) -> Option<T> {
-        match T::from_json(self.take(name)?) {
+        let Some(value) = self.take(name) else { return None };
+        match T::from_json(value) {
             Ok(value) => Some(value),
             Err(mismatch) => {
                 self.note(name, mismatch);

@@ -42,8 +42,12 @@ impl<T: ToJson> Argument for T {
 }
 
 impl<T: ToJson> Argument for Option<T> {
+    #[expect(clippy::manual_map, reason = "each field's type would instantiate `as_ref` and `map`")]
     fn given(&self) -> Option<Value> {
-        Some(self.as_ref()?.to_json())
+        match self {
+            Some(value) => Some(value.to_json()),
+            None => None,
+        }
     }
 }
 

@@ -133,7 +133,10 @@ impl<T: FromJson> FromJson for Nullable<T> {
     fn from_json(value: &Value) -> Result<Self, Mismatch> {
         match value {
             Value::Null => Ok(Self::Null),
-            _ => T::from_json(value).map(Self::Value),
+            _ => match T::from_json(value) {
+                Ok(value) => Ok(Self::Value(value)),
+                Err(mismatch) => Err(mismatch),
+            },
         }
     }
 }
@@ -159,30 +162,34 @@ impl<T: ToJson> ToJson for Box<T> {
     }
 }
 
-// The collections below loop behind `dyn`, so that each item type instantiates only a closure.
+// Lists loop behind `dyn` and do without `?`, so that each item type instantiates only a closure.
 
 impl<T: FromJson> FromJson for Vec<T> {
     fn from_json(value: &Value) -> Result<Self, Mismatch> {
         let mut items = Self::new();
-        read_items(value, &mut |item| {
-            items.push(T::from_json(item)?);
-            Ok(())
-        })?;
-        Ok(items)
+        let mismatch = read_items(value, &mut |item| match T::from_json(item) {
+            Ok(item) => {
+                items.push(item);
+                None
+            }
+            Err(mismatch) => Some(mismatch),
+        });
+        match mismatch {
+            None => Ok(items),
+            Some(mismatch) => Err(mismatch),
+        }
     }
 }
 
-fn read_items(
-    value: &Value,
-    read: &mut dyn FnMut(&Value) -> Result<(), Mismatch>,
-) -> Result<(), Mismatch> {
-    let items = value.as_array().ok_or_else(|| Mismatch::expected("an array"))?;
-    (0..).zip(items).try_for_each(|(index, item)| read(item).map_err(|it| it.inside(&index)))
+fn read_items(value: &Value, read: &mut dyn FnMut(&Value) -> Option<Mismatch>) -> Option<Mismatch> {
+    let Some(items) = value.as_array() else { return Some(Mismatch::expected("an array")) };
+    (0..).zip(items).find_map(|(index, item)| Some(read(item)?.inside(&index)))
 }
 
 impl<T: ToJson> ToJson for Vec<T> {
     fn to_json(&self) -> Value {
-        write_items(self.len(), &|index| self[index].to_json())
+        let items = self.as_slice();
+        write_items(items.len(), &|index| items[index].to_json())
     }
 }
 
