@@ -251,11 +251,7 @@ pub mod save_values {
         }
     }
 
-    choice! {
-        pub enum ANameSoLongThatTheFormatterHasToWrapItsTypeEntryABranchWithATitleLongEnough {
-            A = "a",
-        }
-    }
+    pub type ANameSoLongThatTheFormatterHasToWrapItsTypeEntryABranchWithATitleLongEnough = ANameSoLongThatTheFormatterHasToWrapItsTypeAnotherNameThatIsLongEnoughItem;
 
     one_of! {
         pub enum Either {
