@@ -6,12 +6,18 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use xshell::cmd;
 
-use super::api::{self, Api};
+use super::api::{self, Api, MARK};
 use super::meter;
 use super::session::{Session, Wiring};
 use super::table::Figure::{Bytes, Seconds};
-use super::table::{self, Goal::Within};
+use super::table::{
+    self,
+    Goal::{Within, WithinOrBelow},
+};
 use super::workshop::Workshop;
+
+/// In each lap, since one start-up is short beside the noise.
+const SPAWNS: usize = 11;
 
 /// Each query, and a tool that it must find.
 const SEARCHES: [(&str, &str); 5] = [
@@ -29,29 +35,35 @@ pub fn search(workshop: &Workshop) -> Result<()> {
         Session::open(cmd!(workshop.shell, "{server} --base-url {url}").into(), Wiring::Pipes)
     };
     let figures = workshop.race(&[&github, &toolbox], |server| {
-        let session = open(server)?;
-        Ok([session.start_up, session.process.peak_memory()?])
+        let spawn = |_| open(server).and_then(|it| Ok([it.start_up, it.process.peak_memory()?]));
+        Ok(meter::medians(&(0..SPAWNS).map(spawn).collect::<Result<Vec<_>>>()?))
     })?;
-    let ([start_up, memory], [small_start_up, small_memory]) = (figures[0], figures[1]);
-    let (goal, other) = (Some(Within(1.5)), "the toolbox");
-    let measure = "GitHub in search mode: spawn to the tool list";
-    table::compared(measure, Seconds(start_up), (other, Seconds(small_start_up)), goal);
-    let measure = "GitHub in search mode: peak memory by then";
-    table::compared(measure, Bytes(memory), (other, Bytes(small_memory)), goal);
-
-    let [first, later, memory] = workshop.medians(|| {
-        let mut session = open(&github)?;
+    let [first, later, used, small_used] = workshop.medians(|| {
+        let (mut large, mut small) = (open(&github)?, open(&toolbox)?);
         let mut search = |count, (query, hit)| {
             let call = json!({"name": "search_tools", "arguments": {"query": query}});
-            session.cpu_a_call(count, &call, hit)
+            large.cpu_a_call(count, &call, hit)
         };
         let first = search(1, SEARCHES[0])?;
         let all = SEARCHES.into_iter().map(|it| search(20, it)).sum::<Result<f64>>()?;
-        Ok([first, all / SEARCHES.len() as f64, session.process.peak_memory()?])
+        let user = json!({"name": "users_get_by_username", "arguments": {"username": "ada"}});
+        large.cpu_a_call(100, &json!({"name": "call_read_tool", "arguments": user}), MARK)?;
+        small.cpu_a_call(100, &json!({"name": "get_job", "arguments": {"id": 1}}), MARK)?;
+        let later = all / SEARCHES.len() as f64;
+        Ok([first, later, large.process.peak_memory()?, small.process.peak_memory()?])
     })?;
+
+    let ([start_up, memory], [small_start_up, small_memory]) = (figures[0], figures[1]);
+    for (measure, large, small) in [
+        ("spawn to the tool list", Seconds(start_up), Seconds(small_start_up)),
+        ("peak memory by then", Bytes(memory), Bytes(small_memory)),
+        ("peak memory after searches and calls", Bytes(used), Bytes(small_used)),
+    ] {
+        let measure = format!("GitHub in search mode: {measure}");
+        table::compared(&measure, large, ("the toolbox", small), Some(Within(1.5)));
+    }
     table::below("GitHub: CPU of the first search", Seconds(first), Seconds(0.02));
     table::below("GitHub: CPU of a later search", Seconds(later), Seconds(0.001));
-    table::plain("GitHub: peak memory after searching", Bytes(memory));
     Ok(())
 }
 
@@ -70,8 +82,8 @@ pub fn codegen(workshop: &Workshop) -> Result<()> {
     let [parsing] = workshop.medians(|| Ok([meter::cpu(cmd!(shell, "{probe} parse {spec}"))?]))?;
     let ([cpu, memory], [large_cpu, large_memory]) = (figures[0], figures[1]);
     let measure = "GitHub: CPU of `codegen`";
-    table::compared(measure, Seconds(cpu), ("serde_json's parse", Seconds(parsing)), None);
-    table::below(measure, Seconds(cpu), Seconds(f64::max(1.5, 5.0 * parsing)));
+    let goal = Some(WithinOrBelow(5.0, Seconds(1.5)));
+    table::compared(measure, Seconds(cpu), ("serde_json's parse", Seconds(parsing)), goal);
     let (measure, goal) = ("Ten times GitHub: CPU of `codegen`", Some(Within(12.0)));
     table::compared(measure, Seconds(large_cpu), ("GitHub", Seconds(cpu)), goal);
     let measure = "Ten times GitHub: peak memory of `codegen`";

@@ -27,13 +27,13 @@ pub fn race(workshop: &Workshop) -> Result<()> {
     let (ours, theirs) =
         (workshop.server("render.json")?, peers::program(workshop, peers::RMCP_OPENAPI)?);
     let spec: Value = serde_json::from_str(&shell.read_file(workshop.spec("render.json")?)?)?;
-    let inlined = workshop.folder.join("inlined.json");
-    shell.write_file(&inlined, peers::inlined(&spec, &spec)?.to_string())?;
+    let simplified = workshop.folder.join("simplified.json");
+    shell.write_file(&simplified, peers::simplified(&spec)?.to_string())?;
 
     let free = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
     let (url, address, port) = (&api.url, free.to_string(), free.port().to_string());
     let ours = cmd!(shell, "{ours} --base-url {url} --expose list --http {address}");
-    let theirs = cmd!(shell, "{theirs} {inlined} --base-url {url} --port {port} --stateful");
+    let theirs = cmd!(shell, "{theirs} {simplified} --base-url {url} --port {port} --stateful");
     let contenders = [Contender::new("Toolmill", ours), Contender::new("rmcp-openapi", theirs)];
     let cpu = workshop.race(&contenders, |contender| Ok([lap(contender, &address, &api)?]))?;
     table::compared(

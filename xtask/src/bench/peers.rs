@@ -83,8 +83,21 @@ pub fn program(workshop: &Workshop, package: &str) -> Result<PathBuf> {
     Ok(folder.join("bin").join(package.split('@').next().unwrap_or(package)))
 }
 
-/// `value` with its references replaced by what they lead to, as rmcp-openapi needs Render's spec.
-pub fn inlined(value: &Value, spec: &Value) -> Result<Value> {
+/// A spec as rmcp-openapi can read it: with no references, and no parameters outside operations.
+pub fn simplified(spec: &Value) -> Result<Value> {
+    let mut spec = inlined(spec, spec)?;
+    let paths = spec["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
+    for path in paths.filter_map(Value::as_object_mut) {
+        let Some(Value::Array(shared)) = path.remove("parameters") else { continue };
+        for operation in path.values_mut().filter(|it| it.get("responses").is_some()) {
+            let own = operation["parameters"].as_array().into_iter().flatten();
+            operation["parameters"] = shared.iter().chain(own).cloned().collect();
+        }
+    }
+    Ok(spec)
+}
+
+fn inlined(value: &Value, spec: &Value) -> Result<Value> {
     if let Some(reference) = value["$ref"].as_str() {
         let pointer = percent_encoding::percent_decode_str(reference).decode_utf8()?;
         let target = spec.pointer(pointer.trim_start_matches('#'));

@@ -42,7 +42,7 @@ async fn call(is_typed: bool, reply: Bytes, count: u32) -> Outcome {
     });
     let server = generated_server::server().upstream(Upstream::in_process(api)).build()?;
     let (client, caller) = (server.client(), Caller::default());
-    for id in 0..count {
+    for id in 1..=count {
         if is_typed {
             hint::black_box(client.call::<Value>(&GetJob::new(id)).await?);
         } else {

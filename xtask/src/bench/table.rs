@@ -15,6 +15,8 @@ pub enum Goal {
     Ahead(f64),
     /// Ours is this many times the other, or less.
     Within(f64),
+    /// That, or ours is below this figure.
+    WithinOrBelow(f64, Figure),
 }
 
 pub fn heading() {
@@ -45,6 +47,10 @@ pub fn compared(measure: &str, ours: Figure, (name, other): (&str, Figure), goal
         ),
         Some(Goal::Within(most)) => {
             (format!("{share:.2}x"), format!("at most {most}x: {} ", verdict(share <= most)))
+        }
+        Some(Goal::WithinOrBelow(most, limit)) => {
+            let verdict = verdict(share <= most || ours.value() < limit.value());
+            (format!("{share:.2}x"), format!("at most {most}x, or under {limit}: {verdict} "))
         }
         None => (format!("{share:.2}x"), String::new()),
     };
