@@ -2,13 +2,16 @@
 
 use crate::load::Node;
 use crate::model::Format;
+use crate::naming;
 
 /// What a schema describes, as far as choosing a media type needs to know.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     Unknown,
+    /// A string, or another scalar.
     Text,
     Bytes,
+    List,
     Structured,
     StructuredWithFile,
 }
@@ -44,14 +47,20 @@ pub fn format(media_type: &str, shape: Shape) -> Option<Format> {
             .iter()
             .any(|it| essence.ends_with(it));
     let is_any = matches!(essence.as_str(), "*/*" | "application/*");
-    let is_structured = matches!(shape, Shape::Structured | Shape::StructuredWithFile);
+    let is_structured =
+        matches!(shape, Shape::List | Shape::Structured | Shape::StructuredWithFile);
+    let is_raw = essence == "application/octet-stream"
+        || ["image/", "audio/", "video/"].iter().any(|family| essence.starts_with(family));
     match (format_of(media_type), shape) {
         _ if !is_sendable(media_type) => None,
-        (Some(Format::Multipart), Shape::Text | Shape::Bytes) => None,
+        // Parts and pairs need names.
+        (Some(Format::Multipart), Shape::Text | Shape::Bytes | Shape::List)
+        | (Some(Format::Form), Shape::List) => None,
         (Some(Format::JsonLines | Format::Form), Shape::Text) => Some(Format::Text),
         (_, Shape::Bytes) => Some(Format::Binary),
         (Some(format), _) => Some(format),
         _ if is_any => Some(Format::Json),
+        _ if is_raw => Some(Format::Binary),
         // JSON is YAML too, and it is the only text that a structure has.
         _ if is_structured => {
             (essence.ends_with("yaml") || essence == "text/plain").then_some(Format::Json)
@@ -98,11 +107,13 @@ pub fn shape(schema: Option<&Node>) -> Shape {
     let types = crate::schema::strings(&schema.value["type"]);
     if crate::schema::declares_bytes(&schema) {
         Shape::Bytes
-    } else if types.contains(&"string") {
+    } else if types.iter().any(|name| naming::is_among("string integer number boolean", name)) {
         Shape::Text
+    } else if types.contains(&"array") || has(&["items"]) {
+        Shape::List
     } else if carries_file(&schema) {
         Shape::StructuredWithFile
-    } else if types.contains(&"array") || has(&["properties", "items", "allOf", "anyOf", "oneOf"]) {
+    } else if has(&["properties", "allOf", "anyOf", "oneOf"]) {
         Shape::Structured
     } else {
         Shape::Unknown

@@ -37,7 +37,8 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> A
     let selected = select::select(&operations, config, refusals);
     let toolsets = toolsets::Toolsets::new(&operations, config, refusals);
     let mut catalogue = catalogue(spec, config);
-    let mut security = security::Security::new(spec, config, &catalogue, &selected, refusals);
+    let mut security =
+        security::Security::new(spec, config, &catalogue, (&operations, &selected), refusals);
     catalogue.server = servers::main(spec, config, refusals);
 
     let mut reader = Reader::new(config.brief);

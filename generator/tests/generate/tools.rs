@@ -141,6 +141,22 @@ fn the_best_media_type_is_sent() {
 }
 
 #[test]
+fn a_body_goes_only_as_a_media_type_that_can_carry_it() {
+    let case = |media_type: &str, schema: &str| {
+        let body = format!("{{content: {{{media_type}: {{schema: {schema}}}}}}}");
+        Case::things(&format!("paths: {{/things: {{put: {{requestBody: {body}}}}}}}"), "")
+    };
+    let shown = |media_type, schema| {
+        case(media_type, schema).tool("put_things")["inputSchema"]["properties"]["body"].take()
+    };
+    assert_eq!(shown("text/plain", "{type: integer}"), json!({"type": "integer"}));
+    assert_eq!(shown("image/png", "{properties: {title: {}}}")["contentEncoding"], "base64");
+    for media_type in ["multipart/form-data", "application/x-www-form-urlencoded", "text/xml"] {
+        assert!(case(media_type, "{type: array}").refusal().starts_with("error[unsupported]"));
+    }
+}
+
+#[test]
 fn credentials_are_no_arguments_and_the_safest_is_the_api_key() {
     let rest = "
 security: [{inQuery: []}, {oauth: [read]}, {app: [], user: []}]
@@ -170,6 +186,20 @@ user: {type: basic, env: ACME_USER}
         self::tool("get", "/things", "{security: []}", rest).0["request"]["credentials"],
         Value::Null
     );
+}
+
+#[test]
+fn what_an_operation_is_sent_with_depends_on_no_selection() {
+    let spec = "
+paths: {/things: {get: {}, put: {security: [{key: []}]}, post: {security: [{undeclared: []}]}}}
+components: {securitySchemes: {key: {type: http, scheme: bearer}}}";
+    for config in ["", "exclude.methods = ['put', 'post']"] {
+        assert_eq!(
+            Case::things(spec, config).tool("get_things")["request"]["credentials"],
+            Value::Null
+        );
+    }
+    assert_eq!(Case::things(spec, "").tool("post_things")["request"]["credentials"], Value::Null);
 }
 
 #[test]

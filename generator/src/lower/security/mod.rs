@@ -14,7 +14,7 @@ use crate::config::ConfigFile;
 use crate::load::{Node, Spec};
 use crate::model::{Location, Slot, Tool};
 use crate::naming;
-use crate::refusal::{Code, Refusal};
+use crate::refusal::Refusal;
 
 /// Alternatives, each of credentials that are sent together.
 pub type Requirement = Vec<Vec<String>>;
@@ -38,109 +38,105 @@ pub fn declared_schemes<'s>(spec: &'s Spec) -> Vec<(&'s str, Node<'s>)> {
     schemes.map(|schemes| schemes.entries()).unwrap_or_default()
 }
 
+/// The spec's schemes. One with a client-credentials flow is two: a token, or a client to buy one.
+fn read_schemes(
+    spec: &Spec,
+    catalogue: &Catalogue,
+    selected: &[Selected],
+) -> BTreeMap<String, Result<Scheme, Refusal>> {
+    let mut schemes = BTreeMap::new();
+    for (name, node) in declared_schemes(spec) {
+        let declared = node.clone().follow().and_then(|node| skeleton::security_scheme(&node));
+        if let Ok(SecurityScheme::OAuth2 { flows, .. }) = &declared
+            && let Some(flow) = &flows.client_credentials
+        {
+            let client = Scheme::OAuth2 {
+                token_url: flow.token_url.clone(),
+                client_id_env: catalogue.variable("CLIENT_ID"),
+                scopes: scopes(name, selected),
+            };
+            schemes.insert(format!("{name}{CLIENT}"), Ok(client));
+        }
+        schemes.insert(name.to_owned(), declared.and_then(|it| schemes::declared(it, &node)));
+    }
+    schemes
+}
+
 impl<'a> Security<'a> {
     pub fn new(
         spec: &Spec,
         config: &'a ConfigFile,
         catalogue: &Catalogue,
-        selected: &[Selected],
+        (operations, selected): (&[Operation], &[Selected]),
         refusals: &mut Vec<Refusal>,
     ) -> Self {
-        let mut schemes = BTreeMap::new();
-        for (name, node) in declared_schemes(spec) {
-            let declared = node.clone().follow().and_then(|node| skeleton::security_scheme(&node));
-            if let Ok(SecurityScheme::OAuth2 { flows, .. }) = &declared
-                && let Some(flow) = &flows.client_credentials
-            {
-                let (token_url, scopes) = (flow.token_url.clone(), scopes(name, selected));
-                let client = Scheme::OAuth2 {
-                    token_url,
-                    client_id_env: catalogue.variable("CLIENT_ID"),
-                    scopes,
-                };
-                schemes.insert(format!("{name}{CLIENT}"), Ok(client));
-            }
-            schemes.insert(name.to_owned(), declared.and_then(|it| schemes::declared(it, &node)));
-        }
-        let is_unused = spec.root().get("security").is_none()
-            && selected.iter().all(|it| it.operation.node.get("security").is_none());
-        let usable =
-            schemes.iter().filter(|(_, scheme)| scheme.is_ok()).map(|(name, _)| vec![name.clone()]);
-        let mut universal = is_unused.then(|| usable.collect());
+        let mut schemes = read_schemes(spec, catalogue, selected);
+        let is_unused = operations.iter().all(|it| it.inherited("security").is_none());
+        let any_declared = is_unused.then(|| schemes.keys().map(|it| vec![it.clone()]).collect());
 
-        let own: Vec<String> =
-            config.credentials.keys().filter(|it| !schemes.contains_key(*it)).cloned().collect();
+        let mut own = Vec::new();
         for (name, settings) in &config.credentials {
+            own.extend((!schemes.contains_key(name)).then(|| name.clone()));
             let declared = schemes.get(name).and_then(|scheme| scheme.as_ref().ok());
             match schemes::configured(settings, declared, catalogue) {
                 Ok(scheme) => drop(schemes.insert(name.clone(), Ok(scheme))),
-                Err(why) => refusals.push(
-                    config.refuse(["credentials", name], format!("the credential `{name}` {why}")),
-                ),
+                Err(why) => {
+                    let why = format!("the credential `{name}` {why}");
+                    refusals.push(config.refuse(["credentials", name], why));
+                }
             }
         }
-        for name in
-            config.security.iter().flatten().flatten().filter(|it| !schemes.contains_key(*it))
-        {
-            refusals.push(config.refuse(["security"], format!("no credential is called `{name}`")));
+        for name in config.security.iter().flatten().flatten() {
+            if !matches!(schemes.get(name), Some(Ok(_))) {
+                let why = format!("no credential that can be sent is called `{name}`");
+                refusals.push(config.refuse(["security"], why));
+            }
         }
-        universal = config.security.clone().or((!own.is_empty()).then(|| vec![own])).or(universal);
+        let all_own = (!own.is_empty()).then(|| vec![own]);
+        let universal = config.security.clone().or(all_own).or(any_declared);
         Self { config, catalogue: catalogue.clone(), schemes, universal }
     }
 
     /// What `operation` may be sent with. An alternative that we can't serve is left out, as long
     /// as another remains.
     pub fn of(&self, operation: &Operation) -> Result<Requirement, Refusal> {
-        if let Some(universal) = &self.universal {
-            let is_known = |names: &&Vec<String>| {
-                names.iter().all(|it| matches!(self.schemes.get(it), Some(Ok(_))))
-            };
-            let mut alternatives: Requirement =
-                universal.iter().filter(is_known).cloned().collect();
-            if self.config.security.is_none() {
-                alternatives.sort_by_key(|names| self.rank(names));
-            }
-            return Ok(alternatives);
+        let listed = self.universal.clone().unwrap_or_else(|| self.listed(operation));
+        let is_usable = |names: &Vec<String>| names.iter().all(|name| self.usable(name).is_some());
+        let (mut alternatives, unusable): (Requirement, Requirement) =
+            listed.into_iter().partition(is_usable);
+        let mut faults =
+            unusable.iter().flatten().filter_map(|name| self.schemes.get(name)?.clone().err());
+        if let Some(fault) =
+            faults.next().filter(|_| alternatives.is_empty() && self.universal.is_none())
+        {
+            return Err(
+                fault.help("say how it is sent under `[credentials]`, or leave the operation out")
+            );
         }
-        let (mut alternatives, mut fault, mut is_optional) = (Requirement::new(), None, false);
-        for listed in requirements(operation) {
-            let names: Vec<String> =
-                listed.entries().into_iter().map(|(name, _)| name.to_owned()).collect();
-            let unusable =
-                names.iter().find_map(|name| match self.schemes.get(name) {
-                    Some(scheme) => scheme.clone().err(),
-                    None => Some(listed.refuse(
-                        Code::UnresolvedRef,
-                        format!("no security scheme is called `{name}`"),
-                    )),
-                });
-            if unusable.is_some() {
-                fault = unusable;
-            } else if names.is_empty() {
-                is_optional = true;
-            } else {
-                let as_client = |name: &String| {
-                    Some(format!("{name}{CLIENT}")).filter(|it| self.schemes.contains_key(it))
-                };
-                alternatives.push(
-                    names.iter().map(|name| as_client(name).unwrap_or(name.clone())).collect(),
-                );
-                alternatives.push(names);
-            }
-        }
+        alternatives.retain(|names| !names.is_empty());
         for names in &mut alternatives {
             // Two schemes that say the same, as Google's do, are one header.
             names.dedup_by_key(|name| self.usable(name).cloned());
         }
-        alternatives.sort_by_cached_key(|names| (self.rank(names), names.clone()));
-        alternatives.dedup();
-        match fault.filter(|_| alternatives.is_empty() && !is_optional) {
-            Some(fault) => {
-                Err(fault
-                    .help("say how it is sent under `[credentials]`, or leave the operation out"))
-            }
-            None => Ok(alternatives),
+        if self.config.security.is_none() {
+            alternatives.sort_by_cached_key(|names| (self.rank(names), names.clone()));
         }
+        alternatives.dedup();
+        Ok(alternatives)
+    }
+
+    /// The spec's alternatives, each also with clients in place of its OAuth tokens.
+    fn listed(&self, operation: &Operation) -> Requirement {
+        let as_client = |name: &String| {
+            let client = format!("{name}{CLIENT}");
+            if self.schemes.contains_key(&client) { client } else { name.clone() }
+        };
+        let both = |listed: Node| {
+            let names: Vec<String> =
+                listed.entries().iter().map(|(name, _)| (*name).to_owned()).collect();
+            [names.iter().map(as_client).collect(), names]
+        };
+        requirements(operation).into_iter().flat_map(both).collect()
     }
 
     /// Whether one of the credentials of `requirement` goes into `slot`.
