@@ -52,13 +52,17 @@ pub fn rebuild(workshop: &Workshop) -> Result<()> {
         meter::cpu(cmd!(shell, "{toolmill} codegen --config {folder}/spec/toolmill.toml"))?;
         Ok([meter::cpu(workshop.cargo(&folder, &["build"]))?])
     })?;
-    let measure = "GitHub: CPU to compile again after a new parameter, debug";
-    table::compared(
-        measure,
-        Seconds(again),
-        ("the first build", Seconds(first)),
-        Some(Within(0.25)),
-    );
+    let library = folder.join("src/lib.rs");
+    let [floor] = workshop.medians(|| {
+        shell.write_file(&library, shell.read_file(&library)?)?;
+        Ok([meter::cpu(workshop.cargo(&folder, &["build"]))?])
+    })?;
+    for (change, cpu, goal) in
+        [("a new parameter", again, Some(Within(0.25))), ("saving a file unchanged", floor, None)]
+    {
+        let measure = format!("GitHub: CPU to compile again after {change}, debug");
+        table::compared(&measure, Seconds(cpu), ("the first build", Seconds(first)), goal);
+    }
     Ok(())
 }
 
