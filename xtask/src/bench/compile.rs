@@ -93,7 +93,7 @@ pub fn cold(workshop: &Workshop) -> Result<()> {
 /// Builds one package from nothing, with its dependencies built already.
 fn alone(workshop: &Workshop, folder: &Path, package: &str, profile: &str) -> Result<f64> {
     let cargo = |command| workshop.cargo(folder, &[command, "--profile", profile, "-p", package]);
-    // Cargo can't build dependencies alone, except for a package without any code.
+    // Cargo has no command for the dependencies alone, so the package is emptied meanwhile.
     let mut sources = Vec::new();
     for (file, nothing) in [("src/lib.rs", ""), ("src/main.rs", "fn main() {}")] {
         let file = folder.join(file);

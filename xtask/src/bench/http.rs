@@ -47,7 +47,7 @@ pub fn race(workshop: &Workshop) -> Result<()> {
 
 fn lap(contender: &Contender, address: &str, api: &Api) -> Result<f64> {
     let mut process =
-        Process::start((contender.command)().stdout(Stdio::null()).stderr(Stdio::null()))?;
+        Process::start(contender.command().stdout(Stdio::null()).stderr(Stdio::null()))?;
     while TcpStream::connect(address).is_err() {
         ensure!(process.0.try_wait()?.is_none(), "{} has exited", contender.name);
         thread::sleep(Duration::from_millis(10));

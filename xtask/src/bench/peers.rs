@@ -15,27 +15,28 @@ const FASTMCP: &str = "fastmcp==4.2.12";
 const OPENAPI_MCP_SERVER: &str = "@ivotoby/openapi-mcp-server@1.16.1";
 const OPENAPI_MCP_GENERATOR: &str = "openapi-mcp-generator@4.0.1";
 
-/// Without its check of replies, which ours would fail and which Toolmill doesn't make.
+/// Without its check of replies against the spec, which Toolmill doesn't make either.
 const FASTMCP_SERVER: &str = "\
 import fastmcp, httpx2, json, sys
 spec, client = json.load(open(sys.argv[1])), httpx2.AsyncClient(base_url=sys.argv[2])
 fastmcp.FastMCP.from_openapi(spec, client, validate_output=False).run(show_banner=False)";
 
+/// A server that is started anew for each lap.
 pub struct Contender {
     pub name: &'static str,
-    pub command: Box<dyn Fn() -> Command>,
+    model: Command,
 }
 
 impl Contender {
     pub fn new(name: &'static str, command: impl Into<Command>) -> Self {
-        let model = command.into();
-        let copy = move || {
-            let mut command = Command::new(model.get_program());
-            command.args(model.get_args());
-            command.envs(model.get_envs().filter_map(|(name, value)| Some((name, value?))));
-            command
-        };
-        Self { name, command: Box::new(copy) }
+        Self { name, model: command.into() }
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(self.model.get_program());
+        command.args(self.model.get_args());
+        command.envs(self.model.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command
     }
 }
 

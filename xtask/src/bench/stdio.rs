@@ -50,7 +50,7 @@ pub fn race(workshop: &Workshop) -> Result<()> {
 }
 
 fn lap(contender: &Contender, wiring: Wiring, api: &Api) -> Result<[f64; 3]> {
-    let mut session = Session::open((contender.command)(), wiring)?;
+    let mut session = Session::open(contender.command(), wiring)?;
     let listed = session.tools.len();
     ensure!(listed >= OPERATIONS, "{} lists only {listed} tools", contender.name);
     let call = session::retrieve_service(&session.tools)?;
