@@ -50,7 +50,7 @@ pub use self::{
 pub mod prelude {
     pub use crate::catalogue::{Api, Effect, Operation, Tool};
     pub use crate::request::{Body, Request, Style};
-    pub use crate::typed::{Binary, Map, Nullable, Number, Value};
+    pub use crate::typed::{Binary, Integer, Map, Nullable, Number, Value};
     pub use crate::{choice, object, one_of};
     pub use serde_json::json;
 }

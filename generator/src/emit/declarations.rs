@@ -131,7 +131,7 @@ impl Scope<'_> {
         match ty {
             Ty::Plain(name) | Ty::Generic(name, _) => {
                 self.needs.prelude |=
-                    matches!(*name, "Value" | "Number" | "Binary" | "Map" | "Nullable");
+                    !matches!(*name, "bool" | "i64" | "u64" | "String" | "Vec" | "Box");
                 let name = ident(name);
                 let Ty::Generic(_, inner) = ty else { return quote!(#name) };
                 let inner = self.ty(inner);

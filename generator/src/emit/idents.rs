@@ -15,7 +15,7 @@ const METHODS: &str = "new clone";
 const MODULES: &str =
     "schemas runtime generated toolmill_runtime core std alloc lib main bool str i64 u64 usize";
 /// The types that fields are made of, and the traits that are derived.
-const VALUE_TYPES: &str = "Self Option Vec Box String Map Value Number Nullable Binary";
+const VALUE_TYPES: &str = "Self Option Vec Box String Map Value Integer Number Nullable Binary";
 /// The types that handlers name.
 const HANDLER_TYPES: &str = "Operation Tool Effect Request Body Style";
 

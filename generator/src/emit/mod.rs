@@ -5,6 +5,7 @@
 mod catalogue;
 mod declarations;
 mod docs;
+mod forms;
 mod handlers;
 mod idents;
 mod print;

@@ -1,16 +1,14 @@
-//! Which Rust type stands for a schema.
-//!
-//! A type must hold every value that its schema accepts, and give it back unchanged. It may hold
-//! more, since the validator runs first: so a constraint that no type expresses is passed over.
+//! The Rust types for a tool's arguments and for the named schemas, as data.
 
 use std::collections::BTreeSet;
 
 use proc_macro2::Ident;
 use serde_json::Value;
 
+use super::forms::{Form, form, form_of_type, label};
 use super::idents;
 use crate::model::{NamedSchema, Tool};
-use crate::schema::{self, branches, constants, inputs, strings};
+use crate::schema::{self, inputs, strings};
 
 #[derive(Clone, PartialEq)]
 pub enum Ty {
@@ -69,20 +67,6 @@ impl Family {
     }
 }
 
-/// What a schema is, null aside, without a look inside it.
-enum Form<'a> {
-    Plain(&'static str),
-    Reference(usize),
-    Object(&'a Value),
-    Choice(Vec<&'a str>),
-    /// Its branches, and the `type` that they inherit.
-    Union(Vec<&'a Value>, &'a Value),
-    /// A schema of several types.
-    Mixed(&'a Value, Vec<&'a str>),
-    List(&'a Value),
-    Map(&'a Value),
-}
-
 pub struct Typer<'a> {
     named: &'a [NamedSchema],
     wanted: BTreeSet<usize>,
@@ -117,7 +101,7 @@ impl<'a> Typer<'a> {
                 continue;
             }
             let NamedSchema { name, schema, recursive, .. } = &self.named[index];
-            let kind = match self.kind(self.form(schema, &Value::Null).0, &[]) {
+            let kind = match self.kind(form(schema, &Value::Null, self.named).0, &[]) {
                 // An alias can't refer to itself.
                 Kind::Alias(ty) if *recursive => Kind::Union(vec![Variant {
                     ident: idents::ident("Of"),
@@ -136,7 +120,7 @@ impl<'a> Typer<'a> {
     }
 
     fn ty(&mut self, schema: &Value, inherited: &Value, path: &[String]) -> Ty {
-        let (form, is_nullable) = self.form(schema, inherited);
+        let (form, is_nullable) = form(schema, inherited, self.named);
         let ty = self.declare(form, path);
         match ty {
             Ty::Generic("Nullable", _) | ANYTHING => ty,
@@ -225,7 +209,8 @@ impl<'a> Typer<'a> {
                 }
             }
             Form::Union(branches, inherited) => {
-                let labels = branches.iter().map(|branch| self.label(branch, &branches)).collect();
+                let labels =
+                    branches.iter().map(|branch| label(branch, &branches, self.named)).collect();
                 self.union(labels, path, |typer, index, path| {
                     (typer.ty(branches[index], inherited, path), description(branches[index]))
                 })
@@ -304,7 +289,7 @@ impl<'a> Typer<'a> {
 
     fn reference(&mut self, index: usize) -> Ty {
         let named = &self.named[index];
-        let (form, is_nullable) = self.form(&named.schema, &Value::Null);
+        let (form, is_nullable) = form(&named.schema, &Value::Null, self.named);
         let ty = match form {
             Form::Plain(name) => Ty::Plain(name),
             Form::Reference(next) if !named.recursive => self.reference(next),
@@ -319,116 +304,6 @@ impl<'a> Typer<'a> {
         };
         let has_null = matches!(ty, Ty::Generic("Nullable", _) | ANYTHING);
         if is_nullable && !has_null { Ty::Generic("Nullable", ty.into()) } else { ty }
-    }
-
-    /// The schema's form, and whether it accepts null.
-    fn form<'v>(&self, schema: &'v Value, inherited: &'v Value) -> (Form<'v>, bool) {
-        if let Some(index) = schema::reference(schema) {
-            return (Form::Reference(index), false);
-        }
-        let declared = schema.get("type").unwrap_or(inherited);
-        let mut types = strings(declared);
-        let mut is_nullable = schema.get("type").is_some() && types.contains(&"null");
-        types.retain(|name| *name != "null");
-        let mut branches: Vec<&Value> = branches(schema).into_iter().flatten().collect();
-        is_nullable |= branches.iter().any(|branch| branch["type"] == "null");
-        branches.retain(|branch| branch["type"] != "null");
-
-        let lists: Option<Vec<&[Value]>> = match constants(schema) {
-            Some(own) => Some(vec![own]),
-            None => branches.iter().map(|branch| constants(branch)).collect(),
-        };
-        let values: Vec<&Value> = lists.into_iter().flatten().flatten().collect();
-        if values.iter().any(|it| it.is_string())
-            && values.iter().all(|it| it.is_string() || it.is_null())
-        {
-            let mut seen = BTreeSet::new();
-            let texts =
-                values.iter().filter_map(|value| value.as_str()).filter(|text| seen.insert(*text));
-            return (Form::Choice(texts.collect()), values.iter().any(|value| value.is_null()));
-        }
-        // Branches make the better type, unless they only constrain what the schema itself declares.
-        let declares_all = |branch: &&Value| {
-            let branch = self.resolved(branch);
-            inputs(schema).all(|(name, _)| branch["properties"].get(name).is_some())
-        };
-        let says_it_all = match types[..] {
-            ["object"] => inputs(schema).next().is_some() && !branches.iter().all(declares_all),
-            ["array"] => schema.get("items").is_some(),
-            [_] => true,
-            _ => false,
-        };
-        let form = match (&types[..], &branches[..]) {
-            (_, [only]) if !says_it_all => {
-                let (form, is_also_nullable) = self.form(only, declared);
-                return (form, is_nullable || is_also_nullable);
-            }
-            (_, [_, _, ..]) if !says_it_all => Form::Union(branches, declared),
-            ([], _) if schema.get("allOf").is_some() => {
-                return self.form(&schema["allOf"][0], inherited);
-            }
-            ([], _) => Form::Plain("Value"),
-            ([only], _) => form_of_type(schema, only),
-            _ => Form::Mixed(schema, types),
-        };
-        (
-            form,
-            is_nullable || (schema.get("type").is_none() && strings(inherited).contains(&"null")),
-        )
-    }
-
-    fn resolved<'v>(&self, schema: &'v Value) -> &'v Value
-    where
-        'a: 'v,
-    {
-        schema::reference(schema).map_or(schema, |index| self.resolved(&self.named[index].schema))
-    }
-
-    /// What to call a branch: its title, the constant or the field that sets it apart, or its type.
-    fn label(&self, branch: &Value, all: &[&Value]) -> String {
-        let resolved = self.resolved(branch);
-        let tag =
-            inputs(resolved).find_map(|(_, property)| match constants(self.resolved(property))? {
-                [Value::String(only)] => Some(only.as_str()),
-                _ => None,
-            });
-        let is_its_own = |name: &&str| {
-            all.iter().filter(|it| strings(&self.resolved(it)["required"]).contains(name)).count()
-                == 1
-        };
-        let own_field = || {
-            strings(&resolved["required"]).into_iter().find(is_its_own).filter(|_| all.len() > 1)
-        };
-        let kind = match (strings(&resolved["type"]).first().copied(), constants(resolved)) {
-            (_, Some([Value::String(only)])) if !only.is_empty() => only,
-            (Some("string"), Some([only])) if only == "" => "empty",
-            (Some("string"), Some(_)) => "choice",
-            (Some("string"), _) if schema::is_binary(resolved) => "file",
-            (Some("array"), _) => "list",
-            (name, _) => name.unwrap_or("other"),
-        };
-        let title = branch["title"].as_str().filter(|title| title.len() <= 48 && !title.is_empty());
-        title.or(tag).or_else(own_field).unwrap_or(kind).to_owned()
-    }
-}
-
-fn form_of_type<'v>(schema: &'v Value, name: &str) -> Form<'v> {
-    let is_unsigned = schema["format"]
-        .as_str()
-        .is_some_and(|format| matches!(format, "uint64" | "uint" | "uint128"))
-        || (schema["maximum"].as_f64() > Some(i64::MAX as f64)
-            && schema["minimum"].as_f64() >= Some(0.0));
-    match name {
-        "boolean" => Form::Plain("bool"),
-        "integer" if is_unsigned => Form::Plain("u64"),
-        "integer" if schema["maximum"].as_f64() > Some(i64::MAX as f64) => Form::Plain("Number"),
-        "integer" => Form::Plain("i64"),
-        "number" => Form::Plain("Number"),
-        "string" if schema::is_binary(schema) => Form::Plain("Binary"),
-        "string" => Form::Plain("String"),
-        "array" => Form::List(schema),
-        _ if inputs(schema).next().is_some() => Form::Object(schema),
-        _ => Form::Map(schema),
     }
 }
 

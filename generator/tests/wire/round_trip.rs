@@ -48,5 +48,8 @@ fn a_discriminator_picks_the_branch_and_its_variant() {
 #[test]
 fn a_value_that_its_type_cannot_hold_is_an_error_and_never_rounded() {
     let error = tool("save_values").request(&json!({"seen": null, "count": 1e300})).unwrap_err();
-    assert!(error.to_string().starts_with("`count`: expected an integer from"), "{error}");
+    assert!(
+        error.to_string().starts_with("`count`: expected an integer of at most 64 bits"),
+        "{error}"
+    );
 }

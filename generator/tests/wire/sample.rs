@@ -40,6 +40,7 @@ impl Sampler<'_> {
             "null" => Value::Null,
             "boolean" => self.rng.bool().into(),
             "integer" if schema["format"] == "uint64" => self.rng.u64(..).into(),
+            "integer" if self.rng.u8(..4) == 0 => u64::MAX.into(),
             "integer" | "number" if schema["maximum"].is_i64() => schema["maximum"].clone(),
             "number" if self.rng.bool() => (self.rng.f64() * 1e3).into(),
             "integer" | "number" => {

@@ -83,22 +83,6 @@ impl Tool {
         Self { name: "", effect, toolsets: &[], pinned: false, definition: "", handler }
     }
 
-    /// The tool whose arguments are a `T`.
-    pub const fn new<T: Operation>(
-        name: &'static str,
-        effect: Effect,
-        toolsets: &'static [&'static str],
-        definition: &'static str,
-    ) -> Self {
-        Self { name, effect, toolsets, pinned: false, definition, handler: handle::<T> }
-    }
-
-    /// Keeps the tool listed in search mode.
-    #[must_use]
-    pub const fn pinned(self) -> Self {
-        Self { pinned: true, ..self }
-    }
-
     /// Reads validated arguments into the tool's struct and runs its handler.
     pub fn request(&self, arguments: &Value) -> Result<Request, Mismatch> {
         (self.handler)(arguments)

@@ -15,7 +15,7 @@ pub use serde_json::Value;
 
 #[doc(hidden)]
 pub use fields::{Reader, choose, deserialize, no_branch, serialize, write_object};
-pub use values::{Binary, Map, Nullable, Number};
+pub use values::{Binary, Integer, Map, Nullable, Number};
 
 /// A type that can be read from JSON.
 pub trait FromJson: Sized {

@@ -10,6 +10,9 @@ use super::{FromJson, Mismatch, ToJson, Value};
 /// A JSON object with free keys.
 pub type Map<T> = BTreeMap<String, T>;
 
+/// An integer whose spec says nothing of its size. It holds any `i64` and any `u64`.
+pub type Integer = i128;
+
 /// A value or an explicit null. `Option` stands for a field that is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Nullable<T> {
@@ -35,7 +38,7 @@ impl From<&str> for Nullable<String> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
     /// A number without a fraction or an exponent.
-    Integer(i128),
+    Integer(Integer),
     /// Any other number. JSON has no NaN and no infinity: validation refuses them.
     Float(f64),
 }
@@ -95,6 +98,8 @@ scalar!(
     |value| integer(value)?.try_into().ok(),
     |number| (*number).into()
 );
+scalar!(Integer, "an integer of at most 64 bits", integer, |whole| Number::Integer(*whole)
+    .to_json());
 scalar!(
     Number,
     "a number",

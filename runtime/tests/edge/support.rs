@@ -115,14 +115,15 @@ object! { pub struct ReadNote {} }
 object! { pub struct WriteNote {} }
 
 impl Operation for ReadNote {
-    const TOOL: Tool = Tool::new::<Self>(
-        "read_note",
-        Effect::Read,
-        &["notes"],
-        r#"{"name": "read_note", "description": "Read.", "effect": "read",
+    const TOOL: Tool = Tool {
+        name: "read_note",
+        effect: Effect::Read,
+        toolsets: &["notes"],
+        definition: r#"{"name": "read_note", "description": "Read.", "effect": "read",
             "request": {"method": "GET", "path": "/note", "credentials": [["key"]]},
             "inputSchema": {"type": "object", "properties": {}}}"#,
-    );
+        ..Tool::of::<Self>()
+    };
 
     fn request(&self) -> Request {
         Request::new("GET", "/note")
@@ -130,14 +131,15 @@ impl Operation for ReadNote {
 }
 
 impl Operation for WriteNote {
-    const TOOL: Tool = Tool::new::<Self>(
-        "write_note",
-        Effect::Write,
-        &["notes"],
-        r#"{"name": "write_note", "description": "Write.", "effect": "write",
+    const TOOL: Tool = Tool {
+        name: "write_note",
+        effect: Effect::Write,
+        toolsets: &["notes"],
+        definition: r#"{"name": "write_note", "description": "Write.", "effect": "write",
             "request": {"method": "POST", "path": "/note", "credentials": [["key"]]},
             "inputSchema": {"type": "object", "properties": {}}}"#,
-    );
+        ..Tool::of::<Self>()
+    };
 
     fn request(&self) -> Request {
         Request::new("POST", "/note")

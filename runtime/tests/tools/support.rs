@@ -16,11 +16,11 @@ use toolmill_runtime::{Builder, Destructive, Server};
 macro_rules! operation {
     ($type:ident, $name:literal, $effect:ident, $toolset:literal, $definition:literal, $request:expr) => {
         impl Operation for $type {
-            const TOOL: Tool = Tool::new::<Self>(
-                $name,
-                Effect::$effect,
-                &[$toolset],
-                concat!(
+            const TOOL: Tool = Tool {
+                name: $name,
+                effect: Effect::$effect,
+                toolsets: &[$toolset],
+                definition: concat!(
                     r#"{"name": ""#,
                     $name,
                     r#"", "toolsets": [""#,
@@ -29,7 +29,8 @@ macro_rules! operation {
                     $definition,
                     "}"
                 ),
-            );
+                ..Tool::of::<Self>()
+            };
 
             fn request(&self) -> Request {
                 let request: fn(&Self) -> Request = $request;
@@ -104,7 +105,7 @@ pub fn notes_with(settings: Value) -> &'static Api {
 object! { pub struct Echo { #[undeclared] pub all: Map<Value>, } }
 
 impl Operation for Echo {
-    const TOOL: Tool = Tool::new::<Self>("echo", Effect::Write, &[], "{}");
+    const TOOL: Tool = Tool::of::<Self>();
 
     fn request(&self) -> Request {
         Request::new("POST", "/echo").body(Body::json("application/json").required().content(self))
@@ -129,8 +130,7 @@ pub fn api_of(
             serde_json::from_str(text).unwrap();
         toolsets.extend(own.iter().map(|name| (name.clone(), "")));
         let own = own.into_iter().map(|name| &*name.leak()).collect::<Vec<_>>().leak();
-        let tool = Tool::new::<Echo>(name.leak(), effect, own, text);
-        if pinned { tool.pinned() } else { tool }
+        Tool { name: name.leak(), effect, toolsets: own, pinned, definition: text, ..Echo::TOOL }
     };
     let tools: Vec<_> = definitions.into_iter().map(&mut tool).collect();
     let schemas = schemas.iter().map(|(name, schema)| (*name, &*schema.to_string().leak()));
