@@ -81,7 +81,8 @@ pub fn place(
         scaffold.amended.add(root.join("Cargo.toml"), manifest.to_string());
         String::new()
     } else {
-        format!("\n{manifest}")
+        // Cargo takes profiles from a workspace's root alone, and a host has its own.
+        format!("\n{manifest}\n{}", include_str!("templates/profile.toml.in"))
     };
     Ok(Placement { root: root.to_owned(), folder: folder.clone(), runtime, workspace_table })
 }

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fmt};
 
-use jsonschema::{Draft, Validator};
+use jsonschema::Validator;
 use serde_json::{Value, json};
 
 use crate::catalogue::{Definition, Effect};
@@ -35,9 +35,9 @@ pub struct Checker {
 
 impl Checker {
     pub fn new(definition: Definition) -> Self {
-        let options = jsonschema::options().with_draft(Draft::Draft202012);
-        let validator = options.build(&definition.enforced_schema()).map_err(|it| it.to_string());
-        Self { definition, validator }
+        // Not `options().build`, which is generic and would compile all of jsonschema once more.
+        let validator = jsonschema::draft202012::new(&definition.enforced_schema());
+        Self { definition, validator: validator.map_err(|it| it.to_string()) }
     }
 
     pub fn declares(&self, argument: &str) -> bool {

@@ -3,21 +3,27 @@
 use std::borrow::Cow;
 use std::iter;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde::de::IgnoredAny;
 
 /// How far any rewrite descends. Each level scans its text once, so this keeps the time linear.
 pub const DEEPEST: usize = 64;
 
 /// `text` without whitespace between its tokens, if it is JSON.
 pub fn compact(text: &str) -> Option<String> {
-    let text = serde_json::from_str::<&RawValue>(text).ok()?.get();
-    let mut compact = String::with_capacity(text.len());
-    for (between, string) in strings(text) {
-        compact.extend(between.split_ascii_whitespace());
-        compact += string;
+    serde_json::from_str::<IgnoredAny>(text).ok()?;
+    let (mut bytes, mut is_in_string) = (text.as_bytes().to_vec(), in_string());
+    bytes.retain(|&byte| is_in_string(byte) || !byte.is_ascii_whitespace());
+    String::from_utf8(bytes).ok()
+}
+
+/// Given each byte of JSON in turn, says whether a string is open after it.
+fn in_string() -> impl FnMut(u8) -> bool {
+    let (mut is_open, mut is_escaped) = (false, false);
+    move |byte| {
+        is_open ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        is_open
     }
-    Some(compact)
 }
 
 /// Valid JSON as pairs: what comes before a string, and that string with its quotes. The last
@@ -26,8 +32,10 @@ pub fn strings(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
     iter::from_fn(move || {
         let start = rest.bytes().position(|byte| byte == b'"').unwrap_or(rest.len());
         let (between, after) = rest.split_at(start);
-        let string = if after.is_empty() { after } else { first_value(after)? };
-        rest = &after[string.len()..];
+        let mut is_in_string = in_string();
+        let length = after.bytes().position(|byte| !is_in_string(byte)).map_or(0, |last| last + 1);
+        let string;
+        (string, rest) = after.split_at(length);
         (start + string.len() > 0).then_some((between, string))
     })
 }
@@ -54,7 +62,9 @@ fn parts(mut rest: Option<&str>) -> impl Iterator<Item = &str> {
 }
 
 fn first_value(text: &str) -> Option<&str> {
-    <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)).ok().map(RawValue::get)
+    // A `RawValue` would be parsed twice.
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.next()?.ok().map(|_| &text[..values.byte_offset()])
 }
 
 /// What a key or a string says.

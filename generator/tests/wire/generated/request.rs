@@ -102,7 +102,7 @@ object! {
         #[name = "2mass"]
         pub n2mass: Option<request_args::N2mass>,
         #[name = "fooBar"]
-        pub foo_bar_camel: Option<i64>,
+        pub foo_bar_camel: Option<Integer>,
         pub foo_bar: Option<String>,
         #[name = "new"]
         pub new_: Option<bool>,
@@ -143,7 +143,7 @@ pub mod request_args {
             #[name = "@id"]
             pub at_id: Option<String>,
             pub extra: Option<String>,
-            pub id: Option<i64>,
+            pub id: Option<Integer>,
             #[undeclared]
             pub extra_: Map<Value>,
         }
@@ -172,7 +172,7 @@ object! {
         >,
         pub anything: Option<Value>,
         pub centre: Option<Nullable<schemas::Point>>,
-        pub count: Option<i64>,
+        pub count: Option<Integer>,
         pub either: Option<save_values::Either>,
         pub filter: Option<Box<schemas::Filter>>,
         pub flux: Option<Number>,
@@ -247,7 +247,7 @@ pub mod save_values {
             ABranchWithATitleLongEnough(
                 ANameSoLongThatTheFormatterHasToWrapItsTypeEntryABranchWithATitleLongEnough,
             ),
-            Integer(i64),
+            Integer(Integer),
         }
     }
 
@@ -256,7 +256,7 @@ pub mod save_values {
     one_of! {
         pub enum Either {
             Array(Vec<bool>),
-            Integer(i64),
+            Integer(Integer),
             String(String),
         }
     }
@@ -270,7 +270,7 @@ pub mod save_values {
 
     object! {
         pub struct OverlapObject {
-            pub a: Option<i64>,
+            pub a: Option<Integer>,
         }
     }
 
@@ -285,7 +285,7 @@ pub mod save_values {
 
     one_of! {
         pub enum PairItem {
-            Integer(i64),
+            Integer(Integer),
             Choice(PairItemChoice),
         }
     }
@@ -313,7 +313,7 @@ object! {
         pub deep: Option<Map<Value>>,
         pub each: Option<schemas::Words>,
         pub json: Option<schemas::Point>,
-        pub page_size: Option<i64>,
+        pub page_size: Option<Integer>,
         pub pipes: Option<schemas::Words>,
         pub raw: Option<String>,
         #[name = "X-Bands"]

@@ -68,7 +68,7 @@ pub mod target {
         pub struct Comet {
             #[required]
             pub kind: CometKind,
-            pub period: Option<i64>,
+            pub period: Option<Integer>,
             #[undeclared]
             pub extra: Map<Value>,
         }
