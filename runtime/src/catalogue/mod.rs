@@ -9,6 +9,8 @@ mod shared_schemas;
 use serde_json::Value;
 
 pub use format::*;
+// For the generator.
+#[doc(hidden)]
 pub use shared_schemas::{attach_shared_schemas, each_subschema, each_subschema_mut};
 
 use crate::request::Request;

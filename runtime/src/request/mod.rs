@@ -12,8 +12,8 @@ use http::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue};
 use serde_json::Value;
 
 pub use body::Body;
+use style::Escape;
 pub use style::Style;
-use style::{Escape, percent_encode};
 
 use crate::typed::Argument;
 
@@ -219,6 +219,7 @@ fn malformed(error: impl ToString) -> Unsendable {
 }
 
 /// `text` with all but letters, digits and `-._~` percent-encoded, as for a query's value.
-pub fn escape(text: &str) -> String {
-    percent_encode(text, Escape::All)
+#[cfg(feature = "mcp")]
+pub(crate) fn escape(text: &str) -> String {
+    style::percent_encode(text, Escape::All)
 }
