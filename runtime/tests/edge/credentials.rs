@@ -4,10 +4,11 @@ use axum::Json;
 use axum::response::IntoResponse;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use toolmill_runtime::request::escape;
 use toolmill_runtime::upstream::{Caller, Upstream};
 
 use crate::support::*;
+
+const ESCAPED_SECRET: &str = "planted%2Fsecret%2B0123456789";
 
 fn schemes() -> [(Value, &'static str, String); 5] {
     let basic = BASE64_STANDARD.encode(format!("{SECRET}:"));
@@ -17,7 +18,7 @@ fn schemes() -> [(Value, &'static str, String); 5] {
         (json!({"type": "basic"}), "authorization", format!("Basic {basic}")),
         (prefixed, "x-token", format!("token {SECRET}")),
         (json!({"type": "cookie", "name": "sid"}), "cookie", format!("theme=dark; sid={SECRET}")),
-        (json!({"type": "query", "name": "sid"}), "", format!("GET /a?b=1&sid={}", escape(SECRET))),
+        (json!({"type": "query", "name": "sid"}), "", format!("GET /a?b=1&sid={ESCAPED_SECRET}")),
     ]
 }
 
@@ -174,7 +175,7 @@ async fn calls_that_start_together_buy_one_token() {
     assert_eq!(first.unwrap().body(), "Bearer [toolmill:redacted]");
     assert_eq!(api.targets(), ["POST /token", "GET /a", "GET /a"]);
     assert_eq!(api.seen()[0].body(), "grant_type=client_credentials&scope=a%20b");
-    let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("me:{}", escape(SECRET))));
+    let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("me:{ESCAPED_SECRET}")));
     assert_eq!(api.header("authorization"), [&basic, "Bearer bought-0", "Bearer bought-0"]);
 }
 
