@@ -48,10 +48,19 @@ pub fn effect(operation: &Operation) -> Effect {
             name.retain(|word| !repeated.contains(word) || opening.as_ref() == Some(word));
             // With no verb to say otherwise, a POST to `/refunds` refunds.
             let by_collection = || verb(action(path)?.strip_suffix('s')?);
+            if restores_a_copy(&name) || restores_a_copy(&naming::words(path)) {
+                return Effect::Destroy;
+            }
             (Effect::Write, [verb_of_name(&name).or_else(by_collection), by_path, by_summary])
         }
     };
     verbs.into_iter().flatten().fold(least, Effect::max)
+}
+
+/// To restore a deleted thing loses nothing, but to restore a copy overwrites what is there.
+fn restores_a_copy(words: &[String]) -> bool {
+    let has = |list| words.iter().any(|word| is_among(list, word));
+    has("restore") && has("snapshot snapshots backup backups")
 }
 
 /// The word that a path ends in, as `/keys/revoke`, `/keys:revoke` and `/keys.revokeAll` all do.

@@ -39,6 +39,9 @@ fn a_verb_that_changes_things_outranks_the_method() {
         ("post", "/keys:revoke", "{}", "destroy"),
         ("post", "/keys", "{summary: Deletes a key}", "destroy"),
         ("put", "/keys", "{operationId: getKey}", "destroy"),
+        ("post", "/pages/restore", "{operationId: restorePage}", "write"),
+        ("post", "/disks/snapshots/restore", "{}", "destroy"),
+        ("post", "/disks", "{operationId: restore-from-backup}", "destroy"),
     ];
     for (method, path, operation, effect) in cases {
         assert_eq!(
@@ -175,17 +178,35 @@ components:
         json!([["oauth"], ["oauth_client"], ["inQuery"], ["app", "user"]])
     );
     let expected = "
-app: {type: header, name: X-App, env: ACME_APP}
-inQuery: {type: query, name: key, env: ACME_IN_QUERY}
+app: {type: header, name: X-App, env: ACME_API_KEY_APP}
+inQuery: {type: query, name: key, env: ACME_API_KEY_IN_QUERY}
 oauth: {type: bearer, env: ACME_API_KEY}
 oauth_client: {type: oauth2, tokenUrl: /token, scopes: [read], clientIdEnv: ACME_CLIENT_ID, env: ACME_CLIENT_SECRET}
-user: {type: basic, env: ACME_USER}
+user: {type: basic, env: ACME_API_KEY_USER}
 ";
     assert_eq!(case.json("catalogue.json")["credentials"], yaml(expected));
     assert_eq!(
         self::tool("get", "/things", "{security: []}", rest).0["request"]["credentials"],
         Value::Null
     );
+}
+
+#[test]
+fn no_two_schemes_read_one_variable() {
+    let rest = "
+security: [{main: []}, {appId: []}, {app_id: []}, {file: []}]
+components:
+  securitySchemes:
+    main: {type: http, scheme: bearer}
+    appId: {type: apiKey, in: header, name: X-App}
+    app_id: {type: apiKey, in: query, name: app}
+    file: {type: apiKey, in: cookie, name: f}
+";
+    let credentials =
+        tool("get", "/things", "{}", rest).1.json("catalogue.json")["credentials"].take();
+    let variables = ["main", "appId", "app_id", "file"].map(|name| &credentials[name]["env"]);
+    let expected = ["", "_APP_ID_CAMEL", "_APP_ID_SNAKE", "_FILE_SCHEME"];
+    assert_eq!(json!(variables), json!(expected.map(|end| format!("ACME_API_KEY{end}"))));
 }
 
 #[test]

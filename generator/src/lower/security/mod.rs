@@ -178,22 +178,19 @@ impl<'a> Security<'a> {
         let usual = usual.and_then(|(name, _)| self.usable(name));
 
         let used: BTreeSet<&String> = requirements().flatten().flatten().collect();
-        let credential = |name: &String| {
+        let names = used.iter().map(|name| name.as_str());
+        let own_suffixes = naming::distinct(names, own_suffix, str::to_owned);
+        let credential = |(name, own_suffix): (&String, String)| {
             let scheme = self.usable(name)?;
             let suffix = match scheme {
                 Scheme::OAuth2 { .. } => "CLIENT_SECRET".to_owned(),
                 _ if usual == Some(scheme) => "API_KEY".to_owned(),
-                _ => match naming::snake(name).to_uppercase() {
-                    taken if taken == "API_KEY" || taken.starts_with("MCP_") => {
-                        format!("OTHER_{taken}")
-                    }
-                    free => free,
-                },
+                _ => own_suffix,
             };
             let env = named_env(name).unwrap_or_else(|| self.catalogue.variable(&suffix));
             Some((name.clone(), Credential { scheme: scheme.clone(), env }))
         };
-        used.into_iter().filter_map(credential).collect()
+        used.into_iter().zip(own_suffixes).filter_map(credential).collect()
     }
 
     fn usable(&self, name: &str) -> Option<&Scheme> {
@@ -213,6 +210,14 @@ impl<'a> Security<'a> {
         };
         (names.len(), names.iter().filter_map(|name| self.usable(name)).map(rank).max())
     }
+}
+
+/// How the variable of a scheme other than the usual one ends. The scheme's name alone would give
+/// `ACME_TOKEN` or `ACME_USER`, which may be set for another program.
+fn own_suffix(scheme: &str) -> String {
+    let suffix = format!("API_KEY_{}", naming::snake(scheme).to_uppercase());
+    // That ending names the file which holds another variable's value.
+    if suffix.ends_with("_FILE") { suffix + "_SCHEME" } else { suffix }
 }
 
 fn requirements<'s>(operation: &Operation<'s>) -> Vec<Node<'s>> {
