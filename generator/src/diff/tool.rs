@@ -63,6 +63,7 @@ fn changed(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log:
     }
     log.redactions(redact, &new.redact);
     compare_requests(catalogues, request, &new.request, log);
+    compare_empty_bodies(old, new, log);
     compare_arguments(old, new, log);
     compare_defaults(old, new, log);
 
@@ -103,7 +104,8 @@ fn compare_hints(old: Annotations, new: Annotations, log: &mut Log) {
 }
 
 fn compare_requests([was, is]: [&Catalogue; 2], old: &Wire, new: &Wire, log: &mut Log) {
-    let Wire { method, path, server, credentials, body, arguments: _, fixed } = old;
+    let Wire { method, path, server, credentials, body, body_required: _, arguments: _, fixed } =
+        old;
     log.value(Security, "its own base URL", server, &new.server);
     let (sent, sends) = (secrets(credentials, was), secrets(&new.credentials, is));
     // A change to the credential behind a name is noted once, for the server.
@@ -117,6 +119,21 @@ fn compare_requests([was, is]: [&Catalogue; 2], old: &Wire, new: &Wire, log: &mu
         if before != after {
             log.note(Breaking, went(&format!("the fixed {}", code(place)), before, after));
         }
+    }
+}
+
+/// What a call that gives none of the body's fields sends, where both schemas take such a call.
+fn compare_empty_bodies(old: &Definition, new: &Definition, log: &mut Log) {
+    let requires_a_field = |tool: &Definition| {
+        let required = tool.input_schema.get("required").map(strings).unwrap_or_default();
+        let mut places = required.iter().filter_map(|name| tool.request.arguments.get(*name));
+        places.any(|place| place.starts_with("field ") || place == "body")
+    };
+    match (old.request.body_required, new.request.body_required) {
+        _ if requires_a_field(old) || requires_a_field(new) => {}
+        (false, true) => log.note(Breaking, "now sends an empty body where it sent none"),
+        (true, false) => log.note(Breaking, "no longer sends an empty body"),
+        _ => {}
     }
 }
 

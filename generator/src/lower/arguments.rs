@@ -61,8 +61,11 @@ impl<'a> Settings<'a> {
 
     /// Whether the model is asked for `slot`.
     pub fn shows(&self, slot: &Slot) -> bool {
-        let settings = self.of(slot);
-        settings.hide != Some(true) && settings.credential != Some(true) && settings.fixed.is_none()
+        !withholds(&self.of(slot))
+    }
+
+    pub fn withholds_any(&self) -> bool {
+        self.own.values().chain(self.config.arguments.values()).any(withholds)
     }
 
     /// A refusal of each of the tool's entries that names none of `inputs`, or several.
@@ -138,6 +141,10 @@ impl<'a> Settings<'a> {
         };
         Some(refusal.operation(self.id))
     }
+}
+
+fn withholds(settings: &config::Argument) -> bool {
+    settings.hide == Some(true) || settings.credential == Some(true) || settings.fixed.is_some()
 }
 
 fn layered(over: config::Argument, under: config::Argument) -> config::Argument {

@@ -20,6 +20,7 @@ mod template;
 mod ties;
 mod tool;
 pub mod toolsets;
+mod withheld;
 
 use std::collections::BTreeMap;
 

@@ -8,7 +8,7 @@ use super::arguments::{Matched, Settings};
 use super::parameters::{self, Input};
 use super::security::Security;
 use super::select::Selected;
-use super::{body, describe, effect, flatten, template};
+use super::{body, describe, effect, flatten, template, withheld};
 use crate::config::ConfigFile;
 use crate::load::Node;
 use crate::model::{Argument, Layout, Location, Slot, Tool};
@@ -127,10 +127,14 @@ impl<'a, 's> Draft<'a, 's> {
         let mut dependencies = flatten::Dependencies::default();
         if let Some(mut draft) = body {
             draft.simplify(simplifier);
-            let flattened = flatten::flatten(&mut draft, &inputs, settings, simplifier);
-            let fields;
-            (fields, dependencies) = flattened.unwrap_or((vec![draft.content], dependencies));
-            inputs.extend(fields);
+            if let Some((fields, own)) = flatten::flatten(&mut draft, &inputs, settings, simplifier)
+            {
+                inputs.extend(fields);
+                dependencies = own;
+            } else {
+                inputs.extend(withheld::take_fields(&mut draft.content, settings, simplifier));
+                inputs.push(draft.content);
+            }
             tool.body = Some(draft.body);
         }
 
@@ -144,8 +148,11 @@ impl<'a, 's> Draft<'a, 's> {
         }
         refusals.extend(faults.into_iter().map(|fault| fault.stopping(&tool.id)));
 
+        let slots = inputs.iter().map(|input| &input.slot);
+        let withheld = Vec::from_iter(slots.filter(|slot| !settings.shows(slot)).cloned());
         settings.apply(inputs, &mut tool, refusals);
         sort_arguments(&mut tool);
+        tool.definition.rules = withheld::rules(&tool, &withheld, simplifier);
         if let Some(rules) = dependencies.keyword(&tool.arguments) {
             tool.definition.input_schema.insert("dependentRequired".to_owned(), rules);
         }
@@ -198,6 +205,7 @@ fn restate_handler(tool: &mut Tool) {
         wire.fixed.insert(destination(&argument.slot), value.clone());
     }
     wire.body = tool.body.as_ref().map(|body| body.media_type.clone());
+    wire.body_required = tool.body.as_ref().is_some_and(|body| body.always_sent);
     if let Some(body) = &mut wire.body
         && tool.arguments.iter().any(|argument| argument.slot.location == Location::Body)
     {

@@ -21,6 +21,7 @@ use toolmill_runtime::catalogue::each_subschema;
 
 pub use cycles::Graph;
 pub use dialect::declares_bytes;
+pub use pattern::literal_pattern;
 pub use read::{Reader, Target};
 pub use show::Shower;
 pub use simplify::Simplifier;

@@ -23,6 +23,14 @@ const NAMED_CLASSES: [(&str, &str); 13] = [
     ("xdigit", "0-9A-Fa-f"),
 ];
 
+/// The characters that mean something in a pattern, and the only ones that may be escaped.
+const SYNTAX: &str = r"^$\.*+?()[]{}|/";
+
+/// A pattern that matches `text`.
+pub fn literal_pattern(text: &str) -> String {
+    text.chars().flat_map(|c| [SYNTAX.contains(c).then_some('\\'), Some(c)]).flatten().collect()
+}
+
 /// A pattern of the same meaning that compiles, or why there is none.
 pub fn portable(source: &str) -> Result<String, String> {
     // No string could match `/^...$/` as it stands, so the slashes can only be delimiters.
@@ -112,7 +120,7 @@ impl Respeller<'_> {
             'A' if !in_class => self.out.push('^'),
             'z' | 'Z' if !in_class => self.out.push('$'),
             '-' if in_class => self.out.push_str(r"\-"),
-            _ if character.is_ascii_alphanumeric() || r"^$\.*+?()[]{}|/".contains(character) => {
+            _ if character.is_ascii_alphanumeric() || SYNTAX.contains(character) => {
                 self.out.extend(['\\', character]);
             }
             _ => self.out.push(character),

@@ -9,6 +9,7 @@ mod output;
 mod refusals;
 mod schemas;
 mod tools;
+mod withheld;
 
 use std::collections::BTreeMap;
 use std::fs;

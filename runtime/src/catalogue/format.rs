@@ -237,10 +237,10 @@ pub struct Annotations {
     pub open_world_hint: Option<bool>,
 }
 
-/// A tool's HTTP request. The handler builds it; `body`, `arguments` and `fixed` restate the
-/// handler so that two catalogues can be compared.
+/// A tool's HTTP request. The handler builds it; the fields from `body` on restate the handler so
+/// that two catalogues can be compared.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Wire {
     /// The method, in upper case.
     pub method: String,
@@ -257,6 +257,9 @@ pub struct Wire {
     /// The body's media type and encodings.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
+    /// Whether a flattened body is sent even when a call gives none of its fields.
+    #[serde(skip_serializing_if = "is_default")]
+    pub body_required: bool,
     /// Where each argument goes, such as `query page[size]`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub arguments: BTreeMap<String, String>,
