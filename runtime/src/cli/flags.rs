@@ -1,7 +1,7 @@
 //! The flags, their twins in the environment, and the help.
 
 use std::env;
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -116,6 +116,9 @@ pub struct Remote {
     /// Serve /mcp, /mcp/tools.json and /healthz at HOST:PORT, or at a PORT on loopback
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub http: Option<Authority>,
+    /// How many threads serve; one takes the least CPU a call
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub threads: NonZeroU16,
     /// The URL of /mcp as clients see it; its host is allowed
     #[arg(long, value_name = "URL")]
     pub public_url: Option<url::Url>,

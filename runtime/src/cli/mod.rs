@@ -76,11 +76,9 @@ fn execute(builder: Builder, flags: &Flags, given: &ArgMatches) -> Result<(), Fa
 fn serve(builder: Builder, flags: &Flags) -> Result<(), Failure> {
     if let Some(address) = &flags.remote.http {
         let mount = settings::mount(builder, flags, address)?;
-        return block_on(runtime::Builder::new_multi_thread(), http::serve(mount, address));
+        return block_on(flags.remote.threads.get(), http::serve(mount, address));
     }
-    // One client makes few calls at once, and handing them between threads would cost the most.
-    let server = settings::server(builder, flags)?;
-    block_on(runtime::Builder::new_current_thread(), stdio::serve(server))
+    block_on(1, stdio::serve(settings::server(builder, flags)?))
 }
 
 fn call(
@@ -93,8 +91,7 @@ fn call(
         return print(&server.dry_run(tool, arguments).map_err(Failure::run)?);
     }
     let call = async { Ok(server.call_tool(tool, arguments, &Caller::default()).await) };
-    let CallToolResult { content, is_error, .. } =
-        block_on(runtime::Builder::new_current_thread(), call)?;
+    let CallToolResult { content, is_error, .. } = block_on(1, call)?;
     let mut blocks = content.iter().map(|block| match block.as_text() {
         Some(block) => block.text.clone(),
         None => serde_json::json!(block).to_string(),
@@ -120,10 +117,13 @@ fn read_arguments(given: &str) -> Result<Map<String, Value>, Failure> {
     })
 }
 
-fn block_on<T>(
-    mut runtime: runtime::Builder,
-    work: impl Future<Output = Result<T, Failure>>,
-) -> Result<T, Failure> {
+fn block_on<T>(threads: u16, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    // A call is a few short tasks, and handing those between threads costs more than they do.
+    let mut runtime = match threads {
+        1 => runtime::Builder::new_current_thread(),
+        _ => runtime::Builder::new_multi_thread(),
+    };
+    runtime.worker_threads(threads.into());
     let runtime = runtime.enable_all().build().map_err(Failure::run)?;
     let outcome = runtime.block_on(work);
     // A read from a terminal, or a name look-up, can't be cancelled and isn't worth waiting for.
