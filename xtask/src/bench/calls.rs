@@ -14,7 +14,7 @@ const LARGE: usize = 5 << 20;
 const IN_PROCESS_CALLS: u32 = 50_000;
 
 pub fn time(workshop: &Workshop) -> Result<()> {
-    let (shell, (server, probe)) = (workshop.shell, workshop.toolbox()?);
+    let (shell, server, probe) = (workshop.shell, workshop.toolbox()?, workshop.example("probe")?);
     let file_of = |name: &str, value: &Value| {
         let file = workshop.folder.join(name);
         shell.write_file(&file, value.to_string()).map(|()| file)

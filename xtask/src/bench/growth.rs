@@ -29,7 +29,7 @@ const SEARCHES: [(&str, &str); 5] = [
 ];
 
 pub fn search(workshop: &Workshop) -> Result<()> {
-    let (github, (toolbox, _)) = (workshop.server("github.json")?, workshop.toolbox()?);
+    let (github, toolbox) = (workshop.server("github.json")?, workshop.toolbox()?);
     let url = Api::plain(&api::service())?.url;
     let open = |server: &PathBuf| {
         Session::open(cmd!(workshop.shell, "{server} --base-url {url}").into(), Wiring::Pipes)
@@ -69,7 +69,7 @@ pub fn search(workshop: &Workshop) -> Result<()> {
 
 pub fn codegen(workshop: &Workshop) -> Result<()> {
     let (shell, toolmill) = (workshop.shell, &workshop.toolmill);
-    let (spec, (_, probe)) = (workshop.spec("github.json")?, workshop.toolbox()?);
+    let (spec, probe) = (workshop.spec("github.json")?, workshop.example("probe")?);
     let large = workshop.folder.join("tenfold.json");
     shell.write_file(&large, format!("{:#}", multiplied(&shell.read_file(&spec)?, 10)?))?;
     let crates = [workshop.generate("github", &spec)?, workshop.generate("tenfold", &large)?];

@@ -34,14 +34,16 @@ pub fn race(workshop: &Workshop) -> Result<()> {
     let (url, address, port) = (&api.url, free.to_string(), free.port().to_string());
     let ours = cmd!(shell, "{ours} --base-url {url} --expose list --http {address}");
     let theirs = cmd!(shell, "{theirs} {simplified} --base-url {url} --port {port} --stateful");
-    let contenders = [Contender::new("Toolmill", ours), Contender::new("rmcp-openapi", theirs)];
+    let relay = workshop.example("relay")?;
+    let contenders = [
+        Contender::new("Toolmill", ours),
+        Contender::new("rmcp-openapi", theirs),
+        Contender::new("the relay", cmd!(shell, "{relay} {url} {address}")),
+    ];
     let cpu = workshop.race(&contenders, |contender| Ok([lap(contender, &address, &api)?]))?;
-    table::compared(
-        "Render: CPU a call, HTTP with 16 in flight",
-        Seconds(cpu[0][0]),
-        (contenders[1].name, Seconds(cpu[1][0])),
-        Some(Ahead(5.0)),
-    );
+    let [ours, theirs, floor] = [0, 1, 2].map(|at| (contenders[at].name, Seconds(cpu[at][0])));
+    table::compared("Render: CPU a call, HTTP with 16 in flight", ours.1, theirs, Some(Ahead(5.0)));
+    table::floor("The relay: CPU a call, HTTP with 16 in flight", floor.1, theirs);
     Ok(())
 }
 

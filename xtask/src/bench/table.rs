@@ -57,6 +57,12 @@ pub fn compared(measure: &str, ours: Figure, (name, other): (&str, Figure), goal
     println!("| {measure} | {ours} | {other}, {name} | {ratio} | {goal}|");
 }
 
+/// How far ahead of `other` any server on our libraries could be.
+pub fn floor(measure: &str, floor: Figure, (name, other): (&str, Figure)) {
+    let lead = other.value() / floor.value();
+    println!("| {measure} | {floor} | {other}, {name} | {lead:.1}x less | |");
+}
+
 fn verdict(is_met: bool) -> &'static str {
     if is_met { "met" } else { "**missed**" }
 }

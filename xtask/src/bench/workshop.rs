@@ -8,11 +8,18 @@ use xshell::{Cmd, Shell, cmd};
 
 use super::meter;
 
-const PROBE_DEPENDENCIES: &str = r#"
+const TOOLBOX: &str = "generated-server";
+
+/// The programs that are built as examples of the toolbox's crate, and what they need.
+const EXAMPLES: [(&str, &str); 2] =
+    [("probe", include_str!("probe.rs")), ("relay", include_str!("relay.rs"))];
+const EXAMPLE_DEPENDENCIES: &str = r#"
 [dev-dependencies]
 bytes = "1"
 http = "1"
 http-body-util = "0.1"
+hyper = "1"
+hyper-util = "0.1"
 serde_json = "1"
 tokio = "1"
 tower = "0.5"
@@ -82,18 +89,16 @@ impl<'a> Workshop<'a> {
         Ok(self.folder.join("target/release").join(name))
     }
 
-    /// The release builds of the server for this repository's own spec, and of probe.rs beside it.
-    pub fn toolbox(&self) -> Result<(PathBuf, PathBuf)> {
-        let (shell, name) = (self.shell, "generated-server");
-        let folder = self.generate_with(name, "spec/openapi.yaml".as_ref(), |folder| {
-            let manifest = folder.join("Cargo.toml");
-            shell.write_file(&manifest, shell.read_file(&manifest)? + PROBE_DEPENDENCIES)?;
-            Ok(shell.write_file(folder.join("examples/probe.rs"), include_str!("probe.rs"))?)
-        })?;
-        self.build(&folder, "--bin", name)?;
-        self.build(&folder, "--example", "probe")?;
-        let release = self.folder.join("target/release");
-        Ok((release.join(name), release.join("examples/probe")))
+    /// The release build of the server for this repository's own spec.
+    pub fn toolbox(&self) -> Result<PathBuf> {
+        self.build(&self.toolbox_crate()?, "--bin", TOOLBOX)?;
+        Ok(self.folder.join("target/release").join(TOOLBOX))
+    }
+
+    /// The release build of one of [`EXAMPLES`].
+    pub fn example(&self, name: &str) -> Result<PathBuf> {
+        self.build(&self.toolbox_crate()?, "--example", name)?;
+        Ok(self.folder.join("target/release/examples").join(name))
     }
 
     /// Cargo in the crate at `folder`. All crates share their dependencies' builds.
@@ -107,6 +112,17 @@ impl<'a> Workshop<'a> {
     pub fn run(&self, mut command: Command) -> Result<()> {
         ensure!(command.status()?.success(), "{command:?} failed");
         Ok(())
+    }
+
+    fn toolbox_crate(&self) -> Result<PathBuf> {
+        self.generate_with(TOOLBOX, "spec/openapi.yaml".as_ref(), |folder| {
+            let (shell, manifest) = (self.shell, folder.join("Cargo.toml"));
+            shell.write_file(&manifest, shell.read_file(&manifest)? + EXAMPLE_DEPENDENCIES)?;
+            for (name, source) in EXAMPLES {
+                shell.write_file(folder.join(format!("examples/{name}.rs")), source)?;
+            }
+            Ok(())
+        })
     }
 
     fn build(&self, folder: &Path, kind: &str, name: &str) -> Result<()> {
