@@ -63,8 +63,8 @@ impl Files {
         for (folder, is_ours) in &self.folders {
             let present = files_under(folder).map_err(Error::io("list", folder))?;
             if !present.is_empty() && !is_ours(folder) {
-                let why = "holds files that toolmill didn't write, and all in it would be replaced: \
-                           move them, or name another folder in the config";
+                let why = "holds files that toolmill didn't write, and all in it would be \
+                           replaced: move them, or name another folder in the config";
                 return Err(Error::InTheWay { path: folder.clone(), why });
             }
             let leftovers = present.into_iter().filter(|path| !self.texts.contains_key(path));
@@ -107,9 +107,9 @@ pub fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
+            let list = if entry.file_type()?.is_dir() { &mut folders } else { &mut files };
             if !entry.file_name().as_encoded_bytes().starts_with(b".") {
-                if entry.file_type()?.is_dir() { &mut folders } else { &mut files }
-                    .push(entry.path());
+                list.push(entry.path());
             }
         }
     }

@@ -51,6 +51,11 @@ pub fn is_plain(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
 }
 
+/// Whether `name` can open an environment variable, as a server's name does.
+pub fn can_name_a_server(name: &str) -> bool {
+    is_plain(name) && name.starts_with(char::is_alphabetic)
+}
+
 /// `text` with a word for each symbol, so that `+1` and `-1` stay apart without their signs.
 pub fn spell_symbols(text: &str) -> String {
     const SYMBOLS: &str = "+plus <lt >gt =eq !not *star @at $dollar #hash %percent &and |or ~tilde \

@@ -64,7 +64,8 @@ pub fn plain(text: &str) -> String {
     tidy(&out)
 }
 
-/// The sentence around `link`, if it only says where to read on. Without the target it says nothing.
+/// The sentence around `link`, if it only says where to read on. Without the target it says
+/// nothing.
 fn mere_pointer(text: &str, link: Range<usize>) -> Option<Range<usize>> {
     const OPENINGS: [&str; 7] = [
         "For more info",

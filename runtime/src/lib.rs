@@ -21,6 +21,8 @@ mod client;
 #[cfg(feature = "mcp")]
 pub mod clock;
 #[cfg(feature = "mcp")]
+pub mod gate;
+#[cfg(feature = "mcp")]
 mod hand_written;
 #[cfg(feature = "mount")]
 pub mod mount;

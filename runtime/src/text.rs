@@ -88,9 +88,3 @@ pub fn first_sentence(text: &str, bytes: usize) -> Cow<'_, str> {
     let line = text.trim_start().lines().next().unwrap_or_default();
     clip(line.find(". ").map_or(line, |stop| &line[..=stop]).trim_end(), bytes)
 }
-
-/// The rest of a dotted path that opens with the whole of `step`, which may itself hold dots.
-pub fn after_step<'a>(path: &'a str, step: &str) -> Option<&'a str> {
-    let rest = path.strip_prefix(step)?;
-    rest.strip_prefix('.').or((rest.is_empty() || rest.starts_with('[')).then_some(rest))
-}

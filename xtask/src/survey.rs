@@ -76,7 +76,8 @@ impl Survey {
         );
         let share = 100.0 * untyped as f64 / arguments.max(1) as f64;
         println!(
-            "{untyped} of {arguments} arguments ({share:.2}%) are `Value` where their schema says more"
+            "{untyped} of {arguments} arguments ({share:.2}%) are `Value` where the schema \
+             says more"
         );
         ensure!(broken == 0 && 100 * generated.len() >= 99 * specs.len(), "too many specs fail");
 

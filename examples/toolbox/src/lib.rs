@@ -6,7 +6,7 @@ mod wait_for_job;
 use std::error::Error;
 
 use axum::Router;
-use generated_server::runtime::mount::{Access, Gate};
+use generated_server::runtime::gate::{Access, Gate};
 use generated_server::runtime::upstream::Upstream;
 
 /// The REST API at `/v1` and MCP at `/mcp`.

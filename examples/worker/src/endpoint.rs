@@ -10,7 +10,7 @@ use generated_server::runtime::rmcp::model::{
 use generated_server::runtime::rmcp::service::{RequestContext, serve_directly};
 use generated_server::runtime::rmcp::transport::OneshotTransport;
 use generated_server::runtime::rmcp::{ErrorData, Peer, RoleServer, Service};
-use generated_server::runtime::upstream::Gate;
+use generated_server::runtime::gate::Gate;
 use http::header::{ALLOW, CONTENT_TYPE};
 use http::request::Parts;
 use http::{HeaderValue, Method, Response, StatusCode};

@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 
 use bytes::Bytes;
 use generated_server::runtime::Server;
-use generated_server::runtime::upstream::{Access, Gate, Upstream};
+use generated_server::runtime::gate::{Access, Gate};
+use generated_server::runtime::upstream::Upstream;
 use http_body_util::Full;
 use worker::{Context, Env, HttpRequest, event};
 

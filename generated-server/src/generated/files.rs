@@ -25,6 +25,7 @@ impl Operation for DeleteFile {
         definition: include_str!("catalogue/delete_file.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("DELETE", "/files/{id}").path("id", &self.id)
     }
@@ -49,6 +50,7 @@ impl Operation for DownloadFile {
         definition: include_str!("catalogue/download_file.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/files/{id}").path("id", &self.id)
     }
@@ -69,6 +71,7 @@ impl Operation for ListFiles {
         definition: include_str!("catalogue/list_files.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/files")
     }
@@ -99,6 +102,7 @@ impl Operation for UploadFile {
         definition: include_str!("catalogue/upload_file.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::multipart("multipart/form-data")
             .required()

@@ -27,6 +27,7 @@ impl Operation for CancelJob {
         definition: include_str!("catalogue/cancel_job.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("POST", "/jobs/{id}/cancel").path("id", &self.id)
     }
@@ -51,6 +52,7 @@ impl Operation for GetJob {
         definition: include_str!("catalogue/get_job.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/jobs/{id}").path("id", &self.id)
     }
@@ -73,6 +75,7 @@ impl Operation for ListJobs {
         definition: include_str!("catalogue/list_jobs.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/jobs").query("status", &self.status)
     }
@@ -101,6 +104,7 @@ impl Operation for StartJob {
         definition: include_str!("catalogue/start_job.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json("application/json").required().field("task", &self.task);
         Request::new("POST", "/jobs").body(body)

@@ -32,6 +32,7 @@ impl Operation for CreatePaste {
         definition: include_str!("catalogue/create_paste.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json("application/json")
             .required()
@@ -62,6 +63,7 @@ impl Operation for DeletePaste {
         definition: include_str!("catalogue/delete_paste.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("DELETE", "/pastes/{id}").path("id", &self.id)
     }
@@ -86,6 +88,7 @@ impl Operation for GetPaste {
         definition: include_str!("catalogue/get_paste.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/pastes/{id}").path("id", &self.id)
     }
@@ -110,6 +113,7 @@ impl Operation for GetPasteText {
         definition: include_str!("catalogue/get_paste_text.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/pastes/{id}/text").path("id", &self.id)
     }
@@ -139,6 +143,7 @@ impl Operation for ListPastes {
         definition: include_str!("catalogue/list_pastes.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/pastes")
             .query("after", &self.after)
@@ -176,6 +181,7 @@ impl Operation for UpdatePaste {
         definition: include_str!("catalogue/update_paste.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json("application/merge-patch+json")
             .required()

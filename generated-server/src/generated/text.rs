@@ -30,6 +30,7 @@ impl Operation for DecodeText {
         definition: include_str!("catalogue/decode_text.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json("application/json")
             .required()
@@ -61,6 +62,7 @@ impl Operation for EncodeText {
         definition: include_str!("catalogue/encode_text.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json("application/json")
             .required()
@@ -88,6 +90,7 @@ impl Operation for GenerateUuids {
         definition: include_str!("catalogue/generate_uuids.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/uuids").query("count", &self.count)
     }
@@ -115,6 +118,7 @@ impl Operation for HashText {
         definition: include_str!("catalogue/hash_text.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json("application/json")
             .required()

@@ -24,11 +24,8 @@ pub fn check(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
             check_values(tool, api, config, refusals);
         }
     }
-    for shared in api
-        .schemas
-        .iter()
-        .filter(|it| it.shared.as_ref().is_some_and(|it| measure(it).depth > limits::DEPTH))
-    {
+    let is_too_deep = |schema: &Value| measure(schema).depth > limits::DEPTH;
+    for shared in api.schemas.iter().filter(|it| it.shared.as_ref().is_some_and(is_too_deep)) {
         let message =
             format!("the schema `{}` nests over {} levels deep", shared.name, limits::DEPTH);
         refusals.push(Refusal::new(Code::InvalidSpec, &config.place(["spec"]), message));
@@ -37,7 +34,7 @@ pub fn check(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
 
 fn check_settings(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     let name = &api.catalogue.name;
-    if !naming::is_plain(name) || !name.starts_with(char::is_alphabetic) {
+    if !naming::can_name_a_server(name) {
         let why = format!(
             "`{name}` can't name a server: use letters, digits, `_` and `-`, a letter first"
         );

@@ -2,21 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use toolmill_runtime::catalogue::{BUILT_IN_TOOLS, Definition};
+
 use super::propose;
 use crate::config::{ConfigFile, Decision};
 use crate::model::{Api, Argument, Location, Tool};
 use crate::naming::{self, LONGEST};
 use crate::refusal::{Code, Refusal};
-
-/// The tools that every server may have of its own.
-const BUILT_IN: [&str; 6] = [
-    "list_toolsets",
-    "search_tools",
-    "describe_tools",
-    "call_read_tool",
-    "call_write_tool",
-    "call_destructive_tool",
-];
 
 pub fn check_tools(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     let prefix = config.prefix.as_str();
@@ -28,13 +20,13 @@ pub fn check_tools(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) 
     for tool in &api.tools {
         by_name.entry(&tool.definition.name).or_default().push(tool);
     }
-    let names = by_name.keys().copied().chain(BUILT_IN);
+    let names = by_name.keys().copied().chain(BUILT_IN_TOOLS);
     let mut taken: BTreeSet<String> =
         names.filter_map(|name| name.strip_prefix(prefix)).map(str::to_owned).collect();
     for (name, mut tools) in by_name {
         let given =
             |tool: &Tool| config.tools.get(&tool.id.key).is_some_and(|it| it.name.is_some());
-        // The name stays with the tool that a person gave it to, or that has it now, or the plainest.
+        // The name stays with the tool that a person gave it to, that has it now, or the plainest.
         let holder = (tools.len() > 1).then(|| committed_route(name, config)).flatten();
         tools.sort_by_key(|it| {
             (
@@ -55,7 +47,7 @@ pub fn check_tools(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) 
                 )
                 .related(&first.place, "the other")
                 .operation(&first.id)
-            } else if BUILT_IN.contains(&name) {
+            } else if BUILT_IN_TOOLS.contains(&name) {
                 Refusal::new(
                     Code::NameCollision,
                     &tool.place,
@@ -96,8 +88,7 @@ pub fn check_tools(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) 
 fn committed_route(name: &str, config: &ConfigFile) -> Option<String> {
     let text =
         std::fs::read_to_string(config.output().join(format!("catalogue/{name}.json"))).ok()?;
-    let request =
-        serde_json::from_str::<toolmill_runtime::catalogue::Definition>(&text).ok()?.request;
+    let request = serde_json::from_str::<Definition>(&text).ok()?.request;
     Some(format!("{} {}", request.method, request.path))
 }
 

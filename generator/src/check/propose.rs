@@ -9,12 +9,13 @@ use crate::naming::{self, LONGEST};
 const COMFORTABLE: usize = 56;
 
 const FILLER: &str = "a an the of for in on to from by with and using api";
-const ABBREVIATIONS: &str = "organization=org organizations=orgs repository=repo repositories=repos \
-    authenticated=auth authentication=auth authorization=authz configuration=config configurations=configs \
-    application=app applications=apps environment=env environments=envs information=info identifier=id \
-    administrator=admin management=mgmt parameter=param parameters=params properties=props \
-    definition=def definitions=defs registration=reg permissions=perms namespace=ns namespaced=ns \
-    namespaces=ns certificate=cert certificates=certs database=db databases=dbs number=num version=ver";
+const ABBREVIATIONS: &str = "organization=org organizations=orgs repository=repo \
+    repositories=repos authenticated=auth authentication=auth authorization=authz \
+    configuration=config configurations=configs application=app applications=apps environment=env \
+    environments=envs information=info identifier=id administrator=admin management=mgmt \
+    parameter=param parameters=params properties=props definition=def definitions=defs \
+    registration=reg permissions=perms namespace=ns namespaced=ns namespaces=ns certificate=cert \
+    certificates=certs database=db databases=dbs number=num version=ver";
 
 /// A free name of at most `room` characters for `tool`, which can't be called `name`.
 pub fn tool_name(

@@ -7,14 +7,15 @@ use super::configs::Configs;
 use super::{Outcome, ui};
 use crate::{ChangeKind, Error, Generated, Project};
 
-/// How many files or decisions are named before the rest is counted.
+const EXAMPLE: &str = "\
+Example:
+  toolmill codegen --fix    Take the decisions that refusals propose, and go on";
+/// How many decisions are named before the rest is counted.
 const NAMED: usize = 30;
 
 /// Writes src/generated/ from the spec and toolmill.toml
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  toolmill codegen --fix    Take the decisions that refusals propose, and go on"
-)]
+#[command(after_help = EXAMPLE)]
 pub struct Codegen {
     #[command(flatten)]
     configs: Configs,

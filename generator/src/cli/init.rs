@@ -19,7 +19,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Init {
-    /// The file or URL of an OpenAPI description: Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or YAML
+    /// The file or URL of an OpenAPI description: Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or
+    /// YAML
     spec: PathBuf,
     /// The new crate's folder. Nothing in it is overwritten
     #[arg(long, value_name = "DIR")]
@@ -33,7 +34,8 @@ pub struct Init {
     /// Which operations become tools
     #[arg(long, value_enum, default_value = "all")]
     select: Select,
-    /// How the API takes its key, where the spec doesn't say: bearer, basic, header:NAME, query:NAME or cookie:NAME
+    /// How the API takes its key, where the spec doesn't say: bearer, basic, header:NAME,
+    /// query:NAME or cookie:NAME
     #[arg(long, value_name = "HOW")]
     auth: Option<Auth>,
     /// Depend on Toolmill at this path or git URL instead of copying its runtime, and add an xtask

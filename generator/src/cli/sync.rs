@@ -84,11 +84,13 @@ impl Sync {
         text.into_iter().for_each(|text| generated.files.add(spec.clone(), text));
 
         let new = Snapshot::of(&generated);
-        let old =
-            Snapshot::on_disk(&project.config.output())?.unwrap_or_else(|| new.without_tools());
-        let diff = Diff::between(&old, &new);
+        let old = Snapshot::on_disk(&project.config.output())?;
+        let is_first = old.is_none();
+        let diff = Diff::between(&old.unwrap_or_else(|| new.without_tools()), &new);
         let changes = if self.check { generated.changes()? } else { generated.write()? };
-        let status = self.output.print(&diff)?;
+        // Before there is a catalogue, there is nobody to break.
+        let status =
+            self.output.print(&diff).map(|it| if is_first { ExitCode::SUCCESS } else { it })?;
 
         let files = ui::count(changes.len(), "file");
         if changes.is_empty() {

@@ -44,7 +44,8 @@ impl Decision {
 
     /// Whether it leaves an operation out.
     pub fn excludes(&self) -> bool {
-        matches!((&self.action, self.keys.as_slice()), (Action::Set(_), [_, _, key]) if key == "exclude")
+        matches!(self.action, Action::Set(_))
+            && matches!(&self.keys[..], [_, _, it] if it == "exclude")
     }
 
     /// What it decides about. One run decides each subject once, and so comes to an end.

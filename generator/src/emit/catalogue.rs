@@ -13,8 +13,8 @@ use crate::naming;
 const WIDTH: usize = 100;
 
 /// The keys that a reader wants first, in this order. The rest follow by the alphabet.
-const LEADING: &str = "name title type format description method path toolsets effect annotations request \
-                       inputSchema required";
+const LEADING: &str = "name title type format description method path toolsets effect annotations \
+    request inputSchema required";
 
 /// Where the definitions went.
 pub struct Paths<'a> {

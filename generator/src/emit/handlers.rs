@@ -6,16 +6,12 @@ use quote::{format_ident, quote};
 use serde_json::Value;
 
 use super::idents::{Owner, ident};
+use super::print;
 use super::types::Field;
 use crate::model::{Body, Encoding, Location, Slot, Style, Tool};
 
 /// `fields` are those of the args struct, in the order of the tool's arguments.
-pub fn operation(
-    tool: &Tool,
-    owner: &Owner,
-    fields: &[Field],
-    definition_file: &str,
-) -> TokenStream {
+pub fn operation(tool: &Tool, owner: &Owner, fields: &[Field], definition_file: &str) -> String {
     let given = tool.arguments.iter().zip(fields).map(|(argument, field)| {
         let field = &field.ident;
         (&argument.slot, quote!(&self.#field))
@@ -32,23 +28,23 @@ pub fn operation(
     let (method, template) = (&definition.request.method, &tool.template);
     let effect = ident(&format!("{:?}", definition.effect));
     let pinned = definition.pinned.then(|| quote!(pinned: true,));
-    quote! {
-        impl Operation for #ty {
-            const TOOL: Tool = Tool {
-                name: #name,
-                effect: Effect::#effect,
-                toolsets: &[#(#toolsets),*],
-                #pinned
-                definition: include_str!(#definition_file),
-                ..Tool::of::<Self>()
-            };
-
-            fn request(&self) -> Request {
-                #body
-                Request::new(#method, #template) #(#parameters)* #sent_body
-            }
+    let entry = print::item(quote! {
+        const TOOL: Tool = Tool {
+            name: #name,
+            effect: Effect::#effect,
+            toolsets: &[#(#toolsets),*],
+            #pinned
+            definition: include_str!(#definition_file),
+            ..Tool::of::<Self>()
+        };
+    });
+    let handler = print::item(quote! {
+        fn request(&self) -> Request {
+            #body
+            Request::new(#method, #template) #(#parameters)* #sent_body
         }
-    }
+    });
+    print::block(&format!("impl Operation for {ty}"), &format!("{entry}\n{handler}"))
 }
 
 fn body(body: &Body, values: &[(&Slot, TokenStream)]) -> TokenStream {

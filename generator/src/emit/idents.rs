@@ -4,9 +4,10 @@ use proc_macro2::{Ident, Span};
 
 use crate::naming::{self, Spelling, is_among};
 
-const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final \
-    fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true \
-    try type typeof unsafe unsized use virtual where while yield";
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
+    extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \
+    ref return static struct trait true try type typeof unsafe unsized use virtual where while \
+    yield";
 /// Keywords that `r#` can't make identifiers of.
 const PATH_KEYWORDS: &str = "self super crate";
 /// A setter can't share these names.

@@ -9,6 +9,7 @@ mod forms;
 mod handlers;
 mod idents;
 mod print;
+mod typer;
 mod types;
 
 use std::collections::BTreeMap;
@@ -19,7 +20,7 @@ use quote::quote;
 use crate::model::{Api, Tool};
 use crate::naming::{self, Spelling};
 use declarations::Renderer;
-use types::Typer;
+use typer::Typer;
 
 const BANNER: &str =
     "// Written by `toolmill codegen`. To change it, change the spec or toolmill.toml.\n";
@@ -75,10 +76,7 @@ fn toolset_module(
     for ((tool, file), owner) in tools.iter().zip(&owners) {
         let family = typer.arguments(tool);
         let (arguments, nested) = renderer.family(&family, owner);
-        items.extend([
-            arguments,
-            print::item(handlers::operation(tool, owner, family.fields(), file)),
-        ]);
+        items.extend([arguments, handlers::operation(tool, owner, family.fields(), file)]);
         items.extend(nested);
     }
     let types = owners.iter().map(|owner| &owner.ty);

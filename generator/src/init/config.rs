@@ -48,7 +48,8 @@ pub fn starter(
     let mut tables = vec![match options.url() {
         Some(url) => format!("[source]\nurls = [{}]", Value::from(url)),
         None => commented(
-            "[source]  # Where `sync` gets the spec.\nurls = [\"https://api.example.com/openapi.json\"]",
+            "[source]  # Where `sync` gets the spec.\n\
+             urls = [\"https://api.example.com/openapi.json\"]",
         ),
     }];
     if options.url().is_some_and(|url| url.contains('?')) {
@@ -117,7 +118,9 @@ fn server_line(
     let Some(server) =
         resolved.as_deref().map(|it| it.trim_end_matches('/')).filter(|it| fetch::is_url(it))
     else {
-        notes.push("the spec names no absolute server: set `server` in the config, or run with `--base-url`".into());
+        let note = "the spec names no absolute server: set `server` in the config, or run with \
+                    `--base-url`";
+        notes.push(note.into());
         return commented("server = \"https://api.example.com\"");
     };
     let line = format!("server = {}", Value::from(server));
@@ -148,10 +151,7 @@ fn token_parameter(operations: &[Operation]) -> Option<String> {
             .iter()
             .any(|(_, it)| it.text("name").is_some_and(|it| it.eq_ignore_ascii_case(&name)));
         let can_be_sent = parameter.value["in"] == "header" || parameter.value["in"] == "query";
-        if can_be_sent
-            && !is_declared
-            && NAMES.split(' ').any(|it| it == naming::letters_only(&name))
-        {
+        if can_be_sent && !is_declared && naming::is_among(NAMES, &naming::letters_only(&name)) {
             *uses.entry(name.into_owned()).or_default() += 1;
         }
     }

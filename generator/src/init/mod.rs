@@ -160,31 +160,17 @@ impl Scaffold {
 }
 
 fn crate_name(options: &Options) -> Result<String, Error> {
+    const TAKEN: &str = "test std core alloc xtask toolmill toolmill-runtime build deps examples";
     let folder = absolute(&options.out)?;
     let from_folder =
         naming::snake(&folder.file_name().unwrap_or_default().to_string_lossy()).replace('_', "-");
     let name = options.name.clone().unwrap_or(from_folder);
     let is_identifier = syn::parse_str::<syn::Ident>(&name.replace('-', "_")).is_ok();
-    let is_taken = [
-        "test",
-        "std",
-        "core",
-        "alloc",
-        "xtask",
-        "toolmill",
-        "toolmill-runtime",
-        "build",
-        "deps",
-        "examples",
-    ];
-    if naming::is_plain(&name)
-        && name.starts_with(char::is_alphabetic)
-        && is_identifier
-        && !is_taken.contains(&name.as_str())
-    {
+    if naming::can_name_a_server(&name) && is_identifier && !naming::is_among(TAKEN, &name) {
         return Ok(name);
     }
-    let why = "can't name a crate: pass a `--name` of letters, digits and `-`, a letter first, that Rust doesn't keep";
+    let why = "can't name a crate: pass a `--name` of letters, digits and `-`, a letter first, \
+               that Rust doesn't keep";
     Err(Error::InTheWay { path: name.into(), why })
 }
 

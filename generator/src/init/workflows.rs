@@ -44,7 +44,8 @@ pub fn add(root: &Path, folder: &Path, name: &str, options: &Options, scaffold: 
     }
     if root.ancestors().position(|it| it.join(".git").exists()).is_some_and(|up| up > 0) {
         scaffold.notes.push(format!(
-            "GitHub runs workflows only from a repository's root: move {} there, and mend `CONFIG` in each",
+            "GitHub runs workflows only from a repository's root: move {} there, and \
+             mend `CONFIG` in each",
             root.join(".github").display()
         ));
     }

@@ -114,8 +114,8 @@ fn add_xtask(
     if let Ok(existing) = fs::read_to_string(root.join("xtask/Cargo.toml")) {
         if !existing.contains("toolmill") {
             scaffold.notes.push(format!(
-                "the workspace has an xtask: make it depend on `toolmill = {{ {generator} }}` and pass \
-                 `codegen` on to `toolmill::cli::run`"
+                "the workspace has an xtask: make it depend on `toolmill = {{ {generator} }}` \
+                 and pass `codegen` on to `toolmill::cli::run`"
             ));
         }
         return Ok(());

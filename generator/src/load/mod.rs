@@ -1,6 +1,7 @@
 //! Reads a spec's files into values, and applies its overlays.
 
 mod lines;
+mod links;
 mod node;
 mod overlay;
 pub mod parse;
@@ -155,8 +156,7 @@ impl Spec {
     fn add_referred_files(&mut self, mut unscanned: Vec<PathBuf>, allowed: &[PathBuf]) {
         while let Some(path) = unscanned.pop() {
             let Some(document) = self.document(&path) else { continue };
-            let mut found = Found::default();
-            found.scan(&document.value);
+            let found = links::Links::of(&document.value);
             for (name, keys) in found.identified {
                 let place = keys.iter().rfold(Place::root(&path), |place, key| place.join(key));
                 // An `$id` holds across files, an anchor in its own.
@@ -219,39 +219,4 @@ fn file_target(from: &Path, file: &str) -> Option<PathBuf> {
         file.starts_with("//") || file.split('/').next().is_some_and(|it| it.contains(':'));
     let file = percent_decode_str(file).decode_utf8_lossy();
     (!is_url).then(|| tidy(&from.with_file_name(file.as_ref())))
-}
-
-/// What a file refers to, and what in it can be referred to by name.
-#[derive(Default)]
-struct Found {
-    files: Vec<String>,
-    /// Each name, with the keys that lead to it from the inside out.
-    identified: Vec<(String, Vec<String>)>,
-}
-
-impl Found {
-    fn scan(&mut self, value: &Value) {
-        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-            self.scan_under(&index, item);
-        }
-        for (key, entry) in value.as_object().into_iter().flatten() {
-            match (key.as_str(), entry) {
-                ("$ref", Value::String(reference)) => {
-                    let file = reference.split('#').next().filter(|file| !file.is_empty());
-                    self.files.extend(file.map(str::to_owned));
-                }
-                ("$id", Value::String(id)) => self.identified.push((id.clone(), Vec::new())),
-                ("$anchor" | "$dynamicAnchor", Value::String(anchor)) => {
-                    self.identified.push((format!("#{anchor}"), Vec::new()));
-                }
-                _ => self.scan_under(key, entry),
-            }
-        }
-    }
-
-    fn scan_under(&mut self, key: &dyn ToString, value: &Value) {
-        let since = self.identified.len();
-        self.scan(value);
-        self.identified[since..].iter_mut().for_each(|(_, keys)| keys.push(key.to_string()));
-    }
 }

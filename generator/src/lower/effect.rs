@@ -6,19 +6,20 @@ use super::operations::{Operation, segments};
 use crate::config;
 use crate::naming::{self, is_among};
 
-const READS: &str = "get list read retrieve fetch find search show view describe check query lookup \
-    count download return wait watch resolve browse display obtain validate preview inspect info status";
-const WRITES: &str = "create add update edit modify set publish unpublish send submit upload invite \
-    enable disable start stop restart trigger execute exec run assign unassign approve rename move \
-    open close push insert subscribe unsubscribe activate deactivate archive unarchive restore save \
-    register join leave connect attach reboot suspend resume lock unlock exchange";
+const READS: &str = "get list read retrieve fetch find search show view describe check query \
+    lookup count download return wait watch resolve browse display obtain validate preview inspect \
+    info status";
+const WRITES: &str = "create add update edit modify set publish unpublish send submit upload \
+    invite enable disable start stop restart trigger execute exec run assign unassign approve \
+    rename move open close push insert subscribe unsubscribe activate deactivate archive unarchive \
+    restore save register join leave connect attach reboot suspend resume lock unlock exchange";
 const DESTROYS: &str = "delete remove revoke uninstall refund destroy purge erase wipe terminate \
-    cancel drop truncate kill prune flush clear reset unregister deregister unlink discard ban kick \
-    logout overwrite void";
+    cancel drop truncate kill prune flush clear reset unregister deregister unlink discard ban \
+    kick logout overwrite void";
 /// Verbs that as often name a thing, as in `refund_list`. They give way to any other verb.
 const ALSO_NOUNS: &str = "list search view check query lookup count download return watch display \
-    preview info status upload invite start stop trigger exec run open push archive restore register \
-    leave connect lock exchange refund drop reset ban";
+    preview info status upload invite start stop trigger exec run open push archive restore \
+    register leave connect lock exchange refund drop reset ban";
 
 pub fn effect(operation: &Operation) -> Effect {
     let (method, path) = (operation.id.method.as_str(), operation.id.path.as_str());
@@ -35,7 +36,8 @@ pub fn effect(operation: &Operation) -> Effect {
             return Effect::Read;
         }
         "GET" | "HEAD" | "OPTIONS" | "QUERY" => {
-            // A name such as `get_users_delete` may only repeat the method, so two others outvote it.
+            // A name such as `get_users_delete` may only repeat the method, so two others outvote
+            // it.
             let is_believed = name.is_empty() || by_summary == by_path;
             (Effect::Read, [verb_of_name(&name), by_path.filter(|_| is_believed), None])
         }

@@ -39,7 +39,7 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> A
     let toolsets = toolsets::Toolsets::new(&operations, config, refusals);
     let mut catalogue = catalogue(spec, config);
     let mut security =
-        security::Security::new(spec, config, &catalogue, (&operations, &selected), refusals);
+        security::Security::new(spec, config, &catalogue, &operations, &selected, refusals);
     catalogue.server = servers::main(spec, config, refusals);
 
     let mut reader = Reader::new(config.brief);

@@ -19,7 +19,8 @@ pub struct Input {
     pub required: bool,
 }
 
-/// The parameters that apply to `operation`: its own, and those of its path that it doesn't override.
+/// The parameters that apply to `operation`: its own, and those of its path that it doesn't
+/// override.
 pub fn declared<'s>(operation: &Operation<'s>, faults: &mut Vec<Refusal>) -> Vec<Node<'s>> {
     let identity = |node: &Node| {
         let (location, name) =
@@ -171,7 +172,8 @@ pub fn described(mut schema: Value, holder: &Node, brief: bool) -> Value {
 
 /// Whether the transport sets this header itself, so that no argument may.
 pub fn is_reserved_header(slot: &Slot) -> bool {
-    const RESERVED: &str = "accept accept-encoding authorization connection content-length content-type expect \
-                            host keep-alive proxy-authorization te trailer transfer-encoding upgrade";
+    const RESERVED: &str = "accept accept-encoding authorization connection content-length \
+        content-type expect host keep-alive proxy-authorization te trailer transfer-encoding \
+        upgrade";
     slot.location == Location::Header && naming::is_among(RESERVED, &slot.name.to_lowercase())
 }

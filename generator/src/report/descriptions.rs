@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use toolmill_runtime::catalogue::Definition;
 
+use crate::naming::{self, is_among};
+use crate::prose;
 use crate::words::code;
-use crate::{naming, prose};
 
 static VERBS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("verbs.txt").split_whitespace().collect());
@@ -79,8 +80,4 @@ fn is_verb(word: &str) -> bool {
             .any(|it| VERBS.contains(it.as_str()))
     };
     ["", "un", "re", "de"].iter().filter_map(|prefix| word.strip_prefix(prefix)).any(is_listed)
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|it| it == word)
 }

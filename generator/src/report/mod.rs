@@ -127,7 +127,8 @@ fn advice(subjects: &[Subject], project: &Project) -> Vec<Advice> {
         alike,
         each(
             "Unions that check nothing",
-            "Tie the branches to a property under the tool's `unions`, or close them with an overlay.",
+            "Tie the branches to a property under the tool's `unions`, or close them with an \
+             overlay.",
             &|it| inputs::lax_unions(it.tool, project.config.tools.get(&it.operation.id.key)),
         ),
         each(

@@ -8,22 +8,16 @@ use crate::words::code;
 use crate::{naming, replies};
 
 /// How the name of a secret ends.
-const ENDINGS: &str = "password passwd passphrase secret secret_key private_key api_key apikey access_key_secret \
-                       secret_access_key signing_key encryption_key auth_key access_token refresh_token \
-                       auth_token api_token bearer_token id_token session_token secret_token secret_value \
-                       connection_string";
+const ENDINGS: &str = "password passwd passphrase secret secret_key private_key api_key apikey \
+    access_key_secret secret_access_key signing_key encryption_key auth_key access_token \
+    refresh_token auth_token api_token bearer_token id_token session_token secret_token \
+    secret_value connection_string";
 
 /// A path to redact for each secret in the tool's replies that the config leaves in sight.
 pub fn unredacted(reply: Node, tool: &Definition, settings: &Replies) -> Vec<String> {
-    let is_redacted = |path: &[&str]| {
-        let steps = |pattern| {
-            Vec::from_iter(str::split(pattern, ['.', '[', ']']).filter(|it| !it.is_empty()))
-        };
-        tool.redact.iter().chain(&settings.redact).any(|pattern| covers(&steps(pattern), path))
-    };
     let resource = segments(&tool.request.path).rfind(|it| !it.contains('{')).unwrap_or_default();
     let to_redact = |path: Vec<&str>| {
-        let (name, parents) = path.split_last().filter(|_| !is_redacted(&path))?;
+        let (name, parents) = path.split_last().filter(|_| !settings.redacts(tool, &path))?;
         let telling = match name {
             _ if names_a_secret(name) => 1,
             _ if is_content_of_a_secret(name, parents.last().unwrap_or(&resource)) => 2,
@@ -48,16 +42,4 @@ fn names_a_secret(name: &str) -> bool {
 fn is_content_of_a_secret(name: &str, owner: &str) -> bool {
     let is_secret = |word: &String| ["secret", "secrets", "env"].contains(&word.as_str());
     ["value", "content"].contains(&name) && naming::words(owner).iter().any(is_secret)
-}
-
-/// Whether redacting `pattern` hides `path`. A step `*` is any key, and `**` any number of steps.
-fn covers(pattern: &[&str], path: &[&str]) -> bool {
-    match (pattern, path) {
-        ([], _) => true,
-        (_, []) => false,
-        (["**", rest @ ..], [_, deeper @ ..]) => covers(rest, path) || covers(pattern, deeper),
-        ([step, rest @ ..], [key, deeper @ ..]) => {
-            (*step == "*" || step == key) && covers(rest, deeper)
-        }
-    }
 }

@@ -30,7 +30,8 @@ impl Graph {
         )
     }
 
-    /// Walks from `roots`. It doesn't pass through a schema that is a `stop`, but starts anew there.
+    /// Walks from `roots`. It doesn't pass through a schema that is a `stop`, but starts anew
+    /// there.
     pub fn walk(
         &self,
         roots: impl IntoIterator<Item = usize>,
@@ -77,7 +78,8 @@ impl Graph {
         walk
     }
 
-    /// For each schema, the longest chain of references from it, leaving out those that close a cycle.
+    /// For each schema, the longest chain of references from it, leaving out those that close a
+    /// cycle.
     pub fn chain_lengths(&self, walk: &Walk, stop: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut lengths = vec![0; self.0.len()];
         for &schema in &walk.order {

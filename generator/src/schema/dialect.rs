@@ -1,4 +1,5 @@
-//! Reads the keywords that hold no subschema, as each dialect and each sloppy generator spells them.
+//! Reads the keywords that hold no subschema, as each dialect and each sloppy generator spells
+//! them.
 
 use std::collections::{HashMap, HashSet};
 

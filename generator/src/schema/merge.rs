@@ -3,6 +3,9 @@
 //! Where the two contradict each other, or one is closed against the other's properties, nothing
 //! could meet both. Authors mean inheritance by that, and the later schema wins.
 
+use std::cmp::{self, Ordering::Equal};
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::simplify::into_items;
@@ -10,6 +13,10 @@ use super::{
     ANNOTATIONS, Object, Simplifier, accepts_anything, annotated, is_read_only, push_all_of,
     reference, set_types, strings, unions,
 };
+use crate::naming::is_among;
+
+const LOWER_BOUNDS: &str = "minimum exclusiveMinimum minLength minItems minProperties";
+const UPPER_BOUNDS: &str = "maximum exclusiveMaximum maxLength maxItems maxProperties";
 
 impl Simplifier {
     pub fn merge(&mut self, first: Value, second: Value) -> Value {
@@ -109,7 +116,7 @@ impl Simplifier {
         left: Value,
         right: Value,
     ) -> Result<Value, (Value, Value)> {
-        let left_is_less = left.as_f64() < right.as_f64();
+        let by_size = |a: &Value, b: &Value| a.as_f64().partial_cmp(&b.as_f64()).unwrap_or(Equal);
         Ok(match (keyword, left, right) {
             (
                 "properties" | "patternProperties" | "dependentSchemas",
@@ -128,36 +135,18 @@ impl Simplifier {
                 self.merge(left, right)
             }
             ("required", left, right) => {
-                let names = std::collections::BTreeSet::from_iter(
-                    [strings(&left), strings(&right)].concat(),
-                );
+                let names = BTreeSet::from_iter([strings(&left), strings(&right)].concat());
                 names.into_iter().collect()
             }
             ("enum", Value::Array(mut left), Value::Array(right)) => {
                 left.retain(|value| right.contains(value));
                 if left.is_empty() { right } else { left }.into()
             }
-            (
-                "minimum" | "exclusiveMinimum" | "minLength" | "minItems" | "minProperties",
-                left,
-                right,
-            ) => {
-                if left_is_less {
-                    right
-                } else {
-                    left
-                }
+            (_, left, right) if is_among(LOWER_BOUNDS, keyword) => {
+                cmp::max_by(left, right, by_size)
             }
-            (
-                "maximum" | "exclusiveMaximum" | "maxLength" | "maxItems" | "maxProperties",
-                left,
-                right,
-            ) => {
-                if left_is_less {
-                    left
-                } else {
-                    right
-                }
+            (_, left, right) if is_among(UPPER_BOUNDS, keyword) => {
+                cmp::min_by(left, right, by_size)
             }
             ("format" | "contentEncoding" | "contentMediaType", _, right) => right,
             (_, _, right) if ANNOTATIONS.contains(&keyword) => right,

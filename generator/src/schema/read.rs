@@ -301,8 +301,8 @@ fn name_of(node: &Node) -> String {
     if let Some(name) = node.text("title").or_else(parameter) {
         return name.into_owned();
     }
-    const STRUCTURE: &str = "paths components schemas definitions properties schema content requestBody \
-                             responses parameters allOf anyOf oneOf";
+    const STRUCTURE: &str = "paths components schemas definitions properties schema content \
+        requestBody responses parameters allOf anyOf oneOf";
     let says_something = |key: &&str| {
         !crate::naming::is_among(STRUCTURE, key)
             && key.parse::<usize>().is_err()

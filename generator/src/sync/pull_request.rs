@@ -82,7 +82,8 @@ impl PullRequest<'_> {
         if !self.decisions.is_empty() {
             let decisions = count(self.decisions.len(), "decision");
             body += &format!(
-                "\n### Decisions\n\nThis is a draft, because it proposes {decisions} in `toolmill.toml`.\n\n"
+                "\n### Decisions\n\nThis is a draft, because it proposes {decisions} in \
+                 `toolmill.toml`.\n\n"
             );
             body.extend(self.decisions.iter().take(NAMED).map(|it| format!("- {}\n", code(it))));
         }

@@ -60,7 +60,8 @@ pub fn stands_alone(spec: &Spec, config: &ConfigFile, body: &str) -> Result<(), 
     match others.filter_map(|path| path.file_name()?.to_str()).find(|name| body.contains(name)) {
         None => Ok(()),
         Some(name) => Err(Error::Source(format!(
-            "refers to {}, and only one file is fetched: name a bundled spec, or a `command` that prints one",
+            "refers to {}, and only one file is fetched: name a bundled spec, or a `command` \
+             that prints one",
             code(name)
         ))),
     }

@@ -3,6 +3,7 @@
 //! Start-up needs only what the table states in Rust. A tool's definition stays JSON text in the
 //! binary until someone asks for it, so a large API starts as quickly as a small one.
 
+pub(crate) mod dotted_paths;
 mod format;
 mod shared_schemas;
 
@@ -15,6 +16,16 @@ pub use shared_schemas::{attach_shared_schemas, each_subschema, each_subschema_m
 
 use crate::request::Request;
 use crate::typed::{FromJson, Mismatch, ToJson};
+
+/// The tools that a server may have of its own, whose names no generated tool gets.
+pub const BUILT_IN_TOOLS: [&str; 6] = [
+    "list_toolsets",
+    "search_tools",
+    "describe_tools",
+    "call_read_tool",
+    "call_write_tool",
+    "call_destructive_tool",
+];
 
 /// One generated crate: its settings and all of its tools.
 #[derive(Debug)]

@@ -66,9 +66,10 @@ pub async fn serve(mount: Mount, address: &Authority) -> Result<(), Failure> {
     }
     site.is_closing.store(true, Relaxed);
     tracing::info!(target: "toolmill", connections = connections.count(), "stopping");
+    let second_signal = stop_signal().map_err(Failure::run)?;
     tokio::select! {
         () = drain(connections) => Ok(()),
-        () = stop_signal().map_err(Failure::run)? => Err(Failure::run("stopped with calls in flight")),
+        () = second_signal => Err(Failure::run("stopped with calls in flight")),
     }
 }
 

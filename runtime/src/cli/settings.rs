@@ -10,7 +10,8 @@ use http::{HeaderName, HeaderValue};
 use super::flags::{self, Flags};
 use super::{Failure, environment};
 use crate::catalogue::Catalogue;
-use crate::mount::{Access, Gate, Mount, OAuth};
+use crate::gate::{Access, Gate, OAuth};
+use crate::mount::Mount;
 use crate::upstream::{SetupError, Upstream, is_credential_header};
 use crate::{Builder, Server};
 

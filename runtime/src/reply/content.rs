@@ -36,7 +36,7 @@ impl Source<'_> {
         redacted: bool,
     ) -> Result<Opened, CallError> {
         let replies = &self.backend.catalogue.replies;
-        let secrets = if redacted { self.secret_paths() } else { Vec::new() };
+        let secrets = if redacted { replies.secret_paths(self.definition) } else { Vec::new() };
         let content = Content::of(response).redacted(&secrets);
         let unwrapped = match (&replies.envelope, &content) {
             (Some(envelope), Content::Json(json)) => unwrap(envelope, json),
@@ -51,15 +51,6 @@ impl Source<'_> {
             }
             _ => Err(self.failure(response, &content)),
         }
-    }
-
-    /// A path to redact may start at the envelope or at its data.
-    fn secret_paths(&self) -> Vec<String> {
-        let replies = &self.backend.catalogue.replies;
-        let data = replies.envelope.as_ref().and_then(|envelope| envelope.data.as_ref());
-        let paths = replies.redact.iter().chain(&self.definition.redact);
-        let both = |path: &String| [Some(path.clone()), data.map(|data| format!("{data}.{path}"))];
-        paths.flat_map(both).flatten().collect()
     }
 
     fn failure(&self, response: &http::Response<Bytes>, content: &Content) -> CallError {

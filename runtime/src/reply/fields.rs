@@ -10,8 +10,9 @@ use std::ops::Range;
 use serde_json::{Map, Value, json};
 
 use super::{fit, json};
+use crate::catalogue::dotted_paths::after_step;
 use crate::client::CallError;
-use crate::text::{after_step, clip, joined};
+use crate::text::{clip, joined};
 
 const MOST_PATHS: usize = 200;
 

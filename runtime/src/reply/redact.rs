@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::{MARK, json};
-use crate::text::after_step;
+use crate::catalogue::dotted_paths::beyond;
 
-/// Replaces each value at one of `paths`. A step `*` is any key, and `**` any number of steps.
+/// Replaces each value at one of `paths`.
 pub fn redact(json: &str, paths: &[String]) -> String {
     hide(json, &Vec::from_iter(paths.iter().map(String::as_str)), 0).into_owned()
 }
@@ -30,18 +30,4 @@ fn hide<'a>(json: &'a str, paths: &[&str], depth: usize) -> Cow<'a, str> {
         let field = |(key, value)| (key, hide(value, &beyond(&json::name(key), paths), depth + 1));
         json::object(json::fields(json).map(field)).into()
     }
-}
-
-/// What is left of each path that leads through `key`.
-fn beyond<'a>(key: &str, paths: &[&'a str]) -> Vec<&'a str> {
-    let mut rests = Vec::new();
-    for &path in paths {
-        let step = path.strip_prefix("**.").inspect(|_| rests.push(path)).unwrap_or(path);
-        rests.extend([key, "*", "**"].into_iter().filter_map(|name| after_step(step, name)));
-    }
-    // `items[].key` is another way to write `items.key`.
-    rests.iter_mut().for_each(|rest| *rest = rest.trim_start_matches(['[', ']', '.']));
-    rests.sort_unstable();
-    rests.dedup();
-    rests
 }

@@ -9,11 +9,12 @@ use serde_json::{Map, Value, json};
 
 use super::BuiltIn;
 use crate::arguments::Faults;
+use crate::catalogue::dotted_paths::after_step;
 use crate::catalogue::{attach_shared_schemas, each_subschema_mut};
 use crate::client::CallError;
 use crate::reply;
 use crate::server::{Entry, Registry};
-use crate::text::{after_step, clip, first_sentence, joined};
+use crate::text::{clip, first_sentence, joined};
 use crate::upstream::Caller;
 
 const MOST_NAMES: usize = 20;

@@ -18,7 +18,7 @@ pub use describe::schema_for;
 pub use index::Index;
 
 use crate::arguments::{Checker, Variables};
-use crate::catalogue::{Annotations, Definition, Effect, Expose};
+use crate::catalogue::{Annotations, BUILT_IN_TOOLS, Definition, Effect, Expose};
 use crate::client::CallError;
 use crate::reply::Fields;
 use crate::server::{Route, Server, listed};
@@ -40,7 +40,8 @@ pub enum BuiltIn {
 pub struct Checkers([OnceLock<Box<Checker>>; BuiltIn::ALL.len()]);
 
 impl BuiltIn {
-    const ALL: [Self; 6] = [
+    /// In the order of [`BUILT_IN_TOOLS`].
+    const ALL: [Self; BUILT_IN_TOOLS.len()] = [
         Self::ListToolsets,
         Self::Search,
         Self::Describe,
@@ -53,15 +54,12 @@ impl BuiltIn {
         Self::ALL.into_iter().find(|built_in| built_in.name() == name)
     }
 
+    fn position(self) -> usize {
+        Self::ALL.iter().position(|&it| it == self).unwrap_or_default()
+    }
+
     fn name(self) -> &'static str {
-        match self {
-            Self::ListToolsets => "list_toolsets",
-            Self::Search => "search_tools",
-            Self::Describe => "describe_tools",
-            Self::Call(Effect::Read) => "call_read_tool",
-            Self::Call(Effect::Write) => "call_write_tool",
-            Self::Call(Effect::Destroy) => "call_destructive_tool",
-        }
+        BUILT_IN_TOOLS[self.position()]
     }
 
     /// An API's own tool of such a name wins in list mode, and is called indirectly in search mode.
@@ -143,9 +141,8 @@ impl BuiltIn {
         caller: &Caller,
     ) -> Result<Route<'a>, CallError> {
         let fields = Fields::take_from(&mut arguments)?;
-        let position = Self::ALL.iter().position(|&it| it == self).unwrap_or_default();
-        let checker =
-            server.0.built_in.0[position].get_or_init(|| Checker::new(self.definition()).into());
+        let checker = server.0.built_in.0[self.position()]
+            .get_or_init(|| Checker::new(self.definition()).into());
         let mut arguments = checker.accept(arguments.into(), &Variables::default())?;
 
         let registry = &server.0.registry;

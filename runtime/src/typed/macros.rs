@@ -217,7 +217,8 @@ macro_rules! one_of {
     };
 }
 
-/// A field's name in JSON: the one that is given, or else its name in Rust. Undeclared fields have none.
+/// A field's name in JSON: the one that is given, or else its name in Rust. Undeclared fields have
+/// none.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __key {

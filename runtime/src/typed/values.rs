@@ -98,8 +98,7 @@ scalar!(
     |value| integer(value)?.try_into().ok(),
     |number| (*number).into()
 );
-scalar!(Integer, "an integer of at most 64 bits", integer, |whole| Number::Integer(*whole)
-    .to_json());
+scalar!(Integer, "an integer of at most 64 bits", integer, |it| Number::Integer(*it).to_json());
 scalar!(
     Number,
     "a number",

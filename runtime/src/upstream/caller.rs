@@ -10,16 +10,16 @@ use super::Secret;
 /// Who is calling. The default is the server's own user, as over stdio.
 #[derive(Clone, Debug, Default)]
 pub struct Caller {
-    pub(super) id: Option<Arc<str>>,
-    pub(super) read_only: bool,
-    pub(super) key: Key,
-    pub(super) traceparent: Option<HeaderValue>,
-    pub(super) forwarded: Option<Arc<Forwarded>>,
+    pub(crate) id: Option<Arc<str>>,
+    pub(crate) read_only: bool,
+    pub(crate) key: Key,
+    pub(crate) traceparent: Option<HeaderValue>,
+    pub(crate) forwarded: Option<Arc<Forwarded>>,
 }
 
 /// Whose credential a call uses.
 #[derive(Clone, Debug, Default)]
-pub(super) enum Key {
+pub(crate) enum Key {
     #[default]
     Servers,
     Callers(Secret),
@@ -60,7 +60,7 @@ impl Caller {
     }
 }
 
-/// What the hook of [`Gate::forward`](super::Gate::forward) adds to a caller's API requests.
+/// What the hook of [`Gate::forward`](crate::gate::Gate::forward) adds to a caller's API requests.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Forwarded {

@@ -116,12 +116,12 @@ impl Connection {
         self.0.credentials.hint(&definition.request, caller)
     }
 
-    pub(super) fn holds_credential(&self) -> bool {
+    pub(crate) fn holds_credential(&self) -> bool {
         self.0.credentials.holds_any() || self.0.has_credential_header()
     }
 
     /// Where the API is, unless that is in this process.
-    pub(super) fn remote_origin(&self) -> Option<url::Origin> {
+    pub(crate) fn remote_origin(&self) -> Option<url::Origin> {
         (!self.0.transport.is_in_process).then(|| self.0.target.origin())
     }
 

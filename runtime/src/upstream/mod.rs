@@ -1,20 +1,16 @@
 //! Reaching the API: where it is, with which credentials, for whom, and within which limits.
 //!
-//! [`Upstream`] holds the settings and [`Connection`] sends requests by them. A [`Gate`] decides
-//! which HTTP requests may call tools at all, and describes each as a [`Caller`].
+//! [`Upstream`] holds the settings, and [`Connection`] sends requests by them for a [`Caller`].
 
 mod caller;
 mod client_credentials;
 mod connection;
 mod credentials;
 mod error;
-mod gate;
 mod limits;
 mod log;
 #[cfg(feature = "network")]
 mod network;
-#[cfg(feature = "network")]
-mod oauth;
 mod preview;
 mod redirect;
 mod retry;
@@ -31,18 +27,18 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use http_body_util::Full;
 use tower::{BoxError, Service};
 
+pub(crate) use caller::Key;
 pub use caller::{Caller, Forwarded};
 pub use connection::Connection;
 #[cfg(feature = "cli")]
 pub(crate) use credentials::variables;
 pub use error::{Error, SetupError};
-pub use gate::{Access, Gate};
-#[cfg(feature = "network")]
-pub use oauth::OAuth;
-pub(crate) use secret::Secret;
 #[cfg(feature = "cli")]
 pub(crate) use secret::is_credential_header;
-use transport::Transport;
+pub(crate) use secret::{Secret, mark_if_credential};
+#[cfg(feature = "network")]
+pub(crate) use target::{http_url, is_loopback};
+pub(crate) use transport::Transport;
 
 use crate::catalogue::Catalogue;
 use crate::clock::Clock;
@@ -128,7 +124,7 @@ impl Upstream {
         Self { token_url: Some(url.into()), ..self }
     }
 
-    /// Gives the value that one of the catalogue's variables, such as `TOOLBOX_API_KEY`, would hold.
+    /// Gives the value of one of the catalogue's variables, such as `TOOLBOX_API_KEY`.
     pub fn credential(mut self, variable: impl Into<String>, secret: impl Into<String>) -> Self {
         self.secrets.insert(variable.into(), Secret::new(secret));
         self
@@ -143,7 +139,7 @@ impl Upstream {
     /// Adds a header to every request. One that is marked sensitive or is named like a credential
     /// (`X-Auth-Token`) is guarded as one.
     pub fn header(mut self, name: HeaderName, mut value: HeaderValue) -> Self {
-        secret::mark_if_credential(&name, &mut value);
+        mark_if_credential(&name, &mut value);
         self.headers.append(name, value);
         self
     }
@@ -183,7 +179,7 @@ impl Upstream {
         Connection::new(self, catalogue)
     }
 
-    fn transport(&self) -> Result<Transport, SetupError> {
+    pub(crate) fn transport(&self) -> Result<Transport, SetupError> {
         match &self.transport {
             Some(transport) => Ok(transport.clone()),
             #[cfg(feature = "network")]

@@ -52,7 +52,7 @@ impl Secret {
         &self.0
     }
 
-    pub(super) fn digest(&self) -> [u8; 32] {
+    pub(crate) fn digest(&self) -> [u8; 32] {
         Sha256::digest(&self.0).into()
     }
 }
@@ -70,7 +70,7 @@ pub(crate) fn is_credential_header(name: &HeaderName) -> bool {
     name != "idempotency-key" && ENDINGS.iter().any(|ending| name.as_str().ends_with(ending))
 }
 
-pub(super) fn mark_if_credential(name: &HeaderName, value: &mut HeaderValue) {
+pub(crate) fn mark_if_credential(name: &HeaderName, value: &mut HeaderValue) {
     value.set_sensitive(value.is_sensitive() || is_credential_header(name));
 }
 

@@ -69,7 +69,7 @@ impl Target {
 }
 
 /// Reads a URL from the settings. The error doesn't repeat it, since it may hold a password.
-pub(super) fn http_url(setting: &str, text: &str) -> Result<Url, SetupError> {
+pub(crate) fn http_url(setting: &str, text: &str) -> Result<Url, SetupError> {
     let problem = match Url::parse(text) {
         Ok(url) if !url.username().is_empty() || url.password().is_some() => {
             "can't hold a user or a password: credentials come from the environment".to_owned()
@@ -93,7 +93,7 @@ pub(super) fn with_query_pair(uri: &Uri, name: &str, value: &str) -> Result<Uri,
 }
 
 /// Whether a host, as a URL writes it, is this machine.
-pub(super) fn is_loopback(host: &str) -> bool {
+pub(crate) fn is_loopback(host: &str) -> bool {
     match Host::parse(host) {
         Ok(Host::Domain(name)) => {
             name.trim_end_matches('.').rsplit('.').next() == Some("localhost")

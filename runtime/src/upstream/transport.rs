@@ -18,7 +18,7 @@ use super::Error;
 type ReplyBody = UnsyncBoxBody<Bytes, BoxError>;
 
 #[derive(Clone, Debug)]
-pub(super) struct Transport {
+pub(crate) struct Transport {
     service: BoxCloneSyncService<Request<Full<Bytes>>, Response<ReplyBody>, BoxError>,
     pub(super) is_in_process: bool,
 }
@@ -43,7 +43,7 @@ impl Transport {
     }
 
     /// Sends a request and reads its reply, of at most `limit` bytes once decompressed.
-    pub(super) async fn exchange(
+    pub(crate) async fn exchange(
         &self,
         mut request: Request<Bytes>,
         limit: usize,

@@ -5,7 +5,8 @@ use axum::{Extension, Router};
 use http::HeaderMap;
 use serde_json::Value;
 use toolmill_runtime::Server;
-use toolmill_runtime::mount::{Access, Gate, Mount};
+use toolmill_runtime::gate::{Access, Gate};
+use toolmill_runtime::mount::Mount;
 use toolmill_runtime::prelude::Api;
 use toolmill_runtime::upstream::{SetupError, Upstream};
 

@@ -8,7 +8,8 @@ use axum::response::IntoResponse;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use jsonwebtoken::{Algorithm, EncodingKey, Header, get_current_timestamp};
 use serde_json::{Value, json};
-use toolmill_runtime::mount::{Access, Gate, Mount, OAuth};
+use toolmill_runtime::gate::{Access, Gate, OAuth};
+use toolmill_runtime::mount::Mount;
 
 use crate::support::*;
 

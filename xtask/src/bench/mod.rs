@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: Toolmill and its peers, measured in one run. See docs/benchmark.md.
 //!
-//! A row measures what users get: the crate that `toolmill init` writes, built as its manifest says.
+//! A row measures what users get: the crate that `toolmill init` writes, built as its manifest
+//! says.
 
 mod api;
 mod calls;

@@ -64,7 +64,8 @@ pub fn stdio(workshop: &Workshop, spec: &Path, url: &str) -> Result<[Contender; 
     let fastmcp = cmd!(shell, "{python}/bin/python -c {FASTMCP_SERVER} {spec} {url}");
     let proxy = cmd!(
         shell,
-        "node {proxy}/node_modules/.bin/openapi-mcp-server --openapi-spec {spec} --api-base-url {url}"
+        "node {proxy}/node_modules/.bin/openapi-mcp-server
+         --openapi-spec {spec} --api-base-url {url}"
     );
     let generated = cmd!(shell, "node {generated}/server/build/index.js");
     Ok([

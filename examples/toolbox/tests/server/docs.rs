@@ -6,7 +6,7 @@ use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::http::HeaderMap;
 use generated_server::pastes::{CreatePaste, ListPastes};
-use generated_server::runtime::mount::{Access, Gate};
+use generated_server::runtime::gate::{Access, Gate};
 use generated_server::runtime::upstream::Upstream;
 use generated_server::runtime::{CallError, Reply, find_by_name};
 use http_body_util::BodyExt;

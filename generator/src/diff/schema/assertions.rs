@@ -4,8 +4,10 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use serde_json::Value;
 
-use super::case::{Case, Schema, Types};
+use super::case::Case;
 use super::gap::Reason;
+use super::types::Types;
+use super::view::Schema;
 use crate::schema::constants;
 use crate::words::literal;
 

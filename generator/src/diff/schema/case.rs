@@ -1,172 +1,15 @@
 //! What is known of a value that a schema has taken.
 
 use std::collections::BTreeSet;
-use std::ptr;
 
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use toolmill_runtime::catalogue::{attach_shared_schemas, each_subschema_mut};
 
+use super::types::Types;
+use super::view::Schema;
 use crate::schema::{constants, strings};
 
-/// The keywords that no validator acts on.
-const ANNOTATIONS: [&str; 7] = [
-    "title",
-    "description",
-    "default",
-    "deprecated",
-    "format",
-    "contentEncoding",
-    "contentMediaType",
-];
 /// How far into two objects to look for a property that tells them apart.
 const TELLING_DEPTH: usize = 3;
-
-/// A schema, and the document that its references point into.
-#[derive(Clone, Copy)]
-pub struct Schema<'a> {
-    pub value: &'a Value,
-    root: &'a Value,
-}
-
-impl<'a> Schema<'a> {
-    pub fn root(value: &'a Value) -> Self {
-        Self { value, root: value }
-    }
-
-    pub fn address(self) -> usize {
-        ptr::from_ref(self.value).addr()
-    }
-
-    pub fn get(self, key: &str) -> Option<Self> {
-        Some(Self { value: self.value.get(key)?, ..self })
-    }
-
-    pub fn list(self, keyword: &str) -> impl Iterator<Item = Self> + use<'a> {
-        self.value[keyword]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(move |value| Self { value, ..self })
-    }
-
-    pub fn entries(self, keyword: &str) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
-        let entries = self.value[keyword].as_object().into_iter().flatten();
-        entries.map(move |(name, value)| (name.as_str(), Self { value, ..self }))
-    }
-
-    /// The schemas that a value must meet as well as this one.
-    pub fn conjuncts(self) -> impl Iterator<Item = Self> {
-        self.target().into_iter().chain(self.list("allOf"))
-    }
-
-    pub fn target(self) -> Option<Self> {
-        let pointer = percent_decode_str(self.value["$ref"].as_str()?.strip_prefix('#')?);
-        Some(Self { value: self.root.pointer(&pointer.decode_utf8_lossy())?, ..self })
-    }
-
-    /// The schema of the array's item at `index`.
-    pub fn item(self, index: usize) -> Option<Self> {
-        self.list("prefixItems").nth(index).or_else(|| self.get("items"))
-    }
-
-    pub fn asserts_nothing(self) -> bool {
-        let is_annotation = |key: &String| ANNOTATIONS.contains(&key.as_str());
-        *self.value == true || self.value.as_object().is_some_and(|it| it.keys().all(is_annotation))
-    }
-
-    /// A copy that holds the shared schemas that it refers to, and no annotations.
-    pub fn bare(self) -> Value {
-        fn strip(schema: &mut Value) {
-            if let Value::Object(schema) = schema {
-                schema.retain(|key, _| !ANNOTATIONS.contains(&key.as_str()));
-                each_subschema_mut(schema).for_each(strip);
-            }
-        }
-        let mut copy = self.value.clone();
-        if let Value::Object(copy) = &mut copy {
-            attach_shared_schemas(copy, |key| self.root["$defs"].get(key).cloned());
-        }
-        strip(&mut copy);
-        copy
-    }
-}
-
-/// A set of JSON's types.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Types(u8);
-
-impl Types {
-    pub const ANY: Self = Self(0x7f);
-    pub const NULL: Self = Self(1);
-    pub const BOOLEAN: Self = Self(2);
-    pub const INTEGER: Self = Self(4);
-    /// Whole numbers, and a bit for the others.
-    pub const NUMBER: Self = Self(4 | 8);
-    pub const STRING: Self = Self(16);
-    pub const ARRAY: Self = Self(32);
-    pub const OBJECT: Self = Self(64);
-    const NAMED: [(&str, Self); 7] = [
-        ("null", Self::NULL),
-        ("boolean", Self::BOOLEAN),
-        ("integer", Self::INTEGER),
-        ("number", Self::NUMBER),
-        ("string", Self::STRING),
-        ("array", Self::ARRAY),
-        ("object", Self::OBJECT),
-    ];
-
-    /// What the keyword `type` allows.
-    pub fn of(schema: Schema) -> Self {
-        let Some(declared) = schema.value.get("type").map(strings) else {
-            return if *schema.value == false { Self(0) } else { Self::ANY };
-        };
-        let named = Self::NAMED.iter().filter(|(name, _)| declared.contains(name));
-        Self(named.fold(0, |bits, (_, types)| bits | types.0))
-    }
-
-    fn of_value(value: &Value) -> Self {
-        match value {
-            Value::Null => Self::NULL,
-            Value::Bool(_) => Self::BOOLEAN,
-            Value::Number(it) if it.as_f64().is_some_and(|it| it.fract() == 0.0) => Self::INTEGER,
-            Value::Number(_) => Self::NUMBER.without(Self::INTEGER),
-            Value::String(_) => Self::STRING,
-            Value::Array(_) => Self::ARRAY,
-            Value::Object(_) => Self::OBJECT,
-        }
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    pub fn each(self) -> impl Iterator<Item = Self> {
-        (0..7).map(|bit| Self(1 << bit)).filter(move |it| it.meets(self))
-    }
-
-    pub fn names(self) -> Vec<String> {
-        let has_integers = self.meets(Self::INTEGER);
-        let has_fractions = self.meets(Self::NUMBER.without(Self::INTEGER));
-        let name = |(name, types): (&str, Self)| match name {
-            _ if !self.meets(types) => None,
-            "integer" if has_fractions => None,
-            "number" if !has_fractions => None,
-            "number" if !has_integers => Some("fractions".to_owned()),
-            "null" => Some(name.to_owned()),
-            _ => Some(format!("{name}s")),
-        };
-        Self::NAMED.into_iter().filter_map(name).collect()
-    }
-}
 
 /// A set of values: those of `types` that meet each of `members` and none of `rivals`.
 ///
@@ -199,9 +42,9 @@ impl<'a> Case<'a> {
             return;
         }
         self.members.push(schema);
-        self.types.0 &= Types::of(schema).0;
+        self.types = self.types.and(Types::of(schema));
         if let Some(values) = constants(schema.value) {
-            self.types.0 &= values.iter().fold(0, |bits, it| bits | Types::of_value(it).0);
+            self.types = self.types.and(Types::of_values(values));
         }
         let unions = ["anyOf", "oneOf"].into_iter().filter(|it| schema.get(it).is_some());
         self.unions.extend(unions.map(|keyword| (schema, keyword)));
@@ -268,7 +111,7 @@ impl<'a> Case<'a> {
     }
 
     fn is_apart_from(&self, other: &Self, depth: usize) -> bool {
-        let common = Types(self.types.0 & other.types.0);
+        let common = self.types.and(other.types);
         if common.is_empty() {
             return true;
         }

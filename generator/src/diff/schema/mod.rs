@@ -9,14 +9,16 @@ mod gap;
 mod objects;
 mod outline;
 mod prover;
+mod types;
+mod view;
 
 use serde_json::Value;
 
 use super::Class;
-use case::Schema;
 use gap::{Gap, Reason};
 use outline::Outline;
 use prover::Prover;
+use view::Schema;
 
 /// Each change, with the path of the argument that it is in.
 pub fn compare(old: &Value, new: &Value) -> Vec<(String, Class, String)> {

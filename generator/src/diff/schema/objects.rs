@@ -1,8 +1,9 @@
 //! The gaps that the keywords for objects leave.
 
-use super::case::{Case, Schema};
+use super::case::Case;
 use super::gap::{Gap, Reason};
 use super::prover::{Prover, gap};
+use super::view::Schema;
 use crate::schema::strings;
 
 pub fn gaps<'a>(prover: &mut Prover, case: &Case<'a>, schema: Schema<'a>) -> Vec<Gap> {

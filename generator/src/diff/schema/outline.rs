@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use serde_json::Value;
 
-use super::case::Schema;
+use super::view::Schema;
 use crate::diff::Class::{self, Additive, Breaking, Wording};
 use crate::diff::{side_by_side, went};
 

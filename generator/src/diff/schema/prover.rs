@@ -4,8 +4,10 @@
 
 use std::collections::HashMap;
 
-use super::case::{Case, Schema, Types};
+use super::case::Case;
 use super::gap::{Gap, Reason};
+use super::types::Types;
+use super::view::Schema;
 use super::{assertions, objects};
 use crate::words::{code, literal};
 
@@ -16,7 +18,8 @@ const EFFORT: usize = 100_000;
 type Question = (Vec<usize>, usize);
 
 enum Answer {
-    /// Being worked on. Recursion that comes back to it takes it to hold, by induction on the value.
+    /// Being worked on. Recursion that comes back to it takes it to hold, by induction on the
+    /// value.
     Pending {
         is_assumed: bool,
     },

@@ -74,7 +74,8 @@ impl Named {
             }
             None => refusals.push(too_large("merged")),
         }
-        // Merging copies a parent into its heirs, which can close a cycle that no listed schema is on.
+        // Merging copies a parent into its heirs, which can close a cycle that no listed schema is
+        // on.
         let graph = Graph::new(schemas.iter().map(|named| &named.schema));
         for cycle in graph.walk(roots, |index| schemas[index].recursive).cycles {
             schemas[cycle[0]].recursive = true;

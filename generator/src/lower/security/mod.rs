@@ -67,7 +67,8 @@ impl<'a> Security<'a> {
         spec: &Spec,
         config: &'a ConfigFile,
         catalogue: &Catalogue,
-        (operations, selected): (&[Operation], &[Selected]),
+        operations: &[Operation],
+        selected: &[Selected],
         refusals: &mut Vec<Refusal>,
     ) -> Self {
         let mut schemes = read_schemes(spec, catalogue, selected);

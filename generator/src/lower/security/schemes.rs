@@ -31,7 +31,8 @@ pub fn declared(declared: SecurityScheme, node: &Node) -> Result<Scheme, Refusal
     })
 }
 
-/// The `declared` scheme with the config's changes, or the config's own. An error says what it lacks.
+/// The `declared` scheme with the config's changes, or the config's own. An error says what it
+/// lacks.
 pub fn configured(
     settings: &config::Credential,
     declared: Option<&Scheme>,

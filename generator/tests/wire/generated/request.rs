@@ -21,6 +21,7 @@ impl Operation for AppendLog {
         definition: include_str!("catalogue/append_log.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json_lines("application/jsonl").content(&self.body);
         Request::new("POST", "/log").body(body)
@@ -45,6 +46,7 @@ impl Operation for Book {
         definition: include_str!("catalogue/book.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::form("application/x-www-form-urlencoded")
             .style("guests", Style::BRACKETS)
@@ -84,6 +86,7 @@ impl Operation for ReplacePlate {
         definition: include_str!("catalogue/replace_plate.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::binary("image/gif, image/png").content(&self.body);
         Request::new("PUT", "/plates/raw").body(body)
@@ -121,6 +124,7 @@ impl Operation for RequestArgs {
         definition: include_str!("catalogue/request.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json("application/json")
             .required()
@@ -196,6 +200,7 @@ impl Operation for SaveValues {
         definition: include_str!("catalogue/save_values.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::json("application/json")
             .required()
@@ -331,6 +336,7 @@ impl Operation for Styles {
         definition: include_str!("catalogue/styles.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         Request::new("GET", "/styles/{plain}/{dots}/{pairs}/{file}")
             .path("plain", &self.plain)
@@ -369,6 +375,7 @@ impl Operation for UploadPlate {
         definition: include_str!("catalogue/upload_plate.json"),
         ..Tool::of::<Self>()
     };
+
     fn request(&self) -> Request {
         let body = Body::multipart("multipart/form-data")
             .required()

@@ -1,8 +1,8 @@
 //! A server as a tower service: stateless Streamable HTTP, to mount in any router.
 //!
 //! ```no_run
-//! # fn host(server: toolmill_runtime::Builder, api: axum::Router) -> Result<(), Box<dyn std::error::Error>> {
-//! use toolmill_runtime::mount::{Access, Gate};
+//! # fn host(server: toolmill_runtime::Builder, api: axum::Router) -> Result<(), tower::BoxError> {
+//! use toolmill_runtime::gate::{Access, Gate};
 //! use toolmill_runtime::upstream::Upstream;
 //!
 //! let server = server.upstream(Upstream::in_process(api.clone())).build()?;
@@ -32,10 +32,8 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use crate::Server;
-#[cfg(feature = "network")]
-pub use crate::upstream::OAuth;
+use crate::gate::Gate;
 use crate::upstream::SetupError;
-pub use crate::upstream::{Access, Gate};
 
 /// Where clients look for a server's OAuth metadata. The server's own path may follow it.
 pub const OAUTH_METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
@@ -60,7 +58,7 @@ impl Server {
 }
 
 /// A tower service that speaks MCP wherever it is mounted, and serves the manifest at
-/// `tools.json` below that. Under OAuth, route [`OAUTH_METADATA_PATH`] and what is below it here too.
+/// `tools.json` below that. Under OAuth, route all of [`OAUTH_METADATA_PATH`] here too.
 #[derive(Clone)]
 pub struct Mount(Arc<Endpoint>);
 

@@ -13,9 +13,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use self::keys::Keys;
-use super::gate::{Way, refusal};
-use super::target::{http_url, is_loopback};
-use super::{Access, Caller, SetupError, Upstream};
+use super::{Access, Way, refusal};
+use crate::upstream::{Caller, SetupError, Upstream, http_url, is_loopback};
 
 /// Which tokens a server accepts.
 #[derive(Clone, Debug)]

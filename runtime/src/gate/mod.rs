@@ -1,5 +1,8 @@
 //! Which HTTP requests may call tools, and as whom. Nothing here needs an executor.
 
+#[cfg(feature = "network")]
+mod oauth;
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -10,20 +13,21 @@ use http::uri::Authority;
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 use serde_json::{Value, json};
 
-use super::caller::Key;
-use super::secret::mark_if_credential;
-use super::{Caller, Connection, Forwarded, Secret, SetupError};
+#[cfg(feature = "network")]
+pub use oauth::OAuth;
+
+use crate::upstream::{Caller, Connection, Forwarded, Key, Secret, SetupError, mark_if_credential};
 
 /// How callers over HTTP authenticate.
 #[derive(Clone, Debug)]
-pub struct Access(pub(super) Way);
+pub struct Access(Way);
 
 #[derive(Clone, Debug)]
-pub(super) enum Way {
+enum Way {
     ForwardKeys,
     SharedSecret(Secret),
     #[cfg(feature = "network")]
-    OAuth(Arc<super::oauth::Verifier>),
+    OAuth(Arc<oauth::Verifier>),
     Open,
 }
 
@@ -212,11 +216,7 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
 }
 
 /// A JSON-RPC error with no id, which clients show to their user.
-pub(super) fn refusal(
-    status: StatusCode,
-    message: &str,
-    challenge: Option<&str>,
-) -> Box<Response<Bytes>> {
+fn refusal(status: StatusCode, message: &str, challenge: Option<&str>) -> Box<Response<Bytes>> {
     let body = json!({"jsonrpc": "2.0", "error": {"code": -32600, "message": message}});
     let mut response = Response::new(body.to_string().into());
     *response.status_mut() = status;

@@ -14,7 +14,7 @@ use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::{secure_url, well_known};
-use crate::upstream::transport::Transport;
+use crate::upstream::Transport;
 
 /// How long a key that the issuer has withdrawn may still be trusted.
 const MAX_AGE: Duration = Duration::from_secs(600);
