@@ -58,7 +58,7 @@ toolmill() {
 # and the workspace's versions, all such crates share their dependencies.
 scratch_cargo() {
     cp Cargo.lock "$1"
-    (cd "$1" && CARGO_TARGET_DIR=$target/scratch CARGO_PROFILE_DEV_DEBUG=0 cargo "${@:2}")
+    (cd "$1" && CARGO_TARGET_DIR=$target/scratch CARGO_PROFILE_DEV_DEBUG=0 command cargo "${@:2}")
 }
 
 # Where published specs are looked for, since the repository holds none.

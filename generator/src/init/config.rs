@@ -10,7 +10,7 @@ use crate::load::Spec;
 use crate::lower::operations::{self, Operation};
 use crate::lower::{describe, parameters, security, servers, toolsets};
 use crate::sync::fetch;
-use crate::{naming, prose};
+use crate::{naming, prose, words};
 
 /// Clients warn or give up past about this many tools.
 const MOST_LISTED: usize = 80;
@@ -37,8 +37,8 @@ pub fn starter(
     } else if operations.len() > MOST_LISTED {
         head.push("expose = \"search\"".to_owned());
         notes.push(format!(
-            "{} tools are too many to list, so the config says `expose = \"search\"`",
-            operations.len()
+            "{} are too many to list, so the config says `expose = \"search\"`",
+            words::count(operations.len(), "tool")
         ));
     }
     if servers::main(spec, provisional, &mut Vec::new()).is_none() {

@@ -30,6 +30,15 @@ fn a_new_spec_is_stored_generated_and_reported() {
 }
 
 #[test]
+fn the_first_sync_breaks_nobody() {
+    let site = Site::start();
+    site.serve("/spec", shop());
+    let folder = Folder::with(&shop(), &site.source());
+    folder.run("sync --check").gave(1, "out of date: run `sync`");
+    folder.run("sync").gave(0, "`delete_order`: new and destructive");
+}
+
+#[test]
 fn json_yaml_and_pages_are_stored_alike() {
     let (spec, site) = (with_new_version(), Site::start());
     let quoted = spec.to_string().replace('&', "&amp;").replace('"', "&quot;");

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use rustls::pki_types::pem::PemObject;
@@ -24,6 +25,7 @@ pub struct Api {
 
 struct Answers {
     response: String,
+    delay: Duration,
     count: AtomicUsize,
 }
 
@@ -36,7 +38,12 @@ pub fn service() -> Value {
 
 impl Api {
     pub fn plain(reply: &Value) -> Result<Self> {
-        Self::start("http", reply, Ok)
+        Self::slow(reply, Duration::ZERO)
+    }
+
+    /// An API that takes `delay` to answer.
+    pub fn slow(reply: &Value, delay: Duration) -> Result<Self> {
+        Self::start("http", reply, delay, Ok)
     }
 
     /// The API over TLS, and the file in `folder` that holds its certificate.
@@ -54,7 +61,7 @@ impl Api {
         let config = ServerConfig::builder_with_provider(provider);
         let config = config.with_safe_default_protocol_versions()?.with_no_client_auth();
         let config = Arc::new(config.with_single_cert(chain, PrivateKeyDer::from_pem_file(key)?)?);
-        let api = Self::start("https", reply, move |stream| {
+        let api = Self::start("https", reply, Duration::ZERO, move |stream| {
             let connection = ServerConnection::new(config.clone()).map_err(io::Error::other)?;
             Ok(StreamOwned::new(connection, stream))
         })?;
@@ -73,12 +80,13 @@ impl Api {
     fn start<S: Read + Write + Send + 'static>(
         scheme: &str,
         reply: &Value,
+        delay: Duration,
         wrap: impl Fn(TcpStream) -> io::Result<S> + Send + 'static,
     ) -> Result<Self> {
         let body = reply.to_string();
         let head = "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length";
         let response = format!("{head}: {}\r\n\r\n{body}", body.len());
-        let answers = Arc::new(Answers { response, count: AtomicUsize::new(0) });
+        let answers = Arc::new(Answers { response, delay, count: AtomicUsize::new(0) });
         let listener = TcpListener::bind("127.0.0.1:0")?;
         let url = format!("{scheme}://{}", listener.local_addr()?);
         let api = Self { url, answers: answers.clone() };
@@ -103,6 +111,7 @@ impl Answers {
             } else if line == "\r\n" {
                 io::copy(&mut stream.by_ref().take(std::mem::take(&mut length)), &mut io::sink())?;
                 self.count.fetch_add(1, Relaxed);
+                thread::sleep(self.delay);
                 stream.get_mut().write_all(self.response.as_bytes())?;
             }
             line.clear();

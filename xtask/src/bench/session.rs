@@ -4,7 +4,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -26,6 +27,8 @@ pub struct Session {
     pub tools: Vec<String>,
     /// Seconds from the spawn to the last byte of the tool list.
     pub start_up: f64,
+    /// How long to wait after each call.
+    pub pause: Duration,
     input: Box<dyn Write>,
     output: BufReader<Box<dyn Read>>,
     last_id: usize,
@@ -58,6 +61,7 @@ impl Session {
             process,
             tools,
             start_up: 0.0,
+            pause: Duration::ZERO,
             input,
             output,
             last_id: 0,
@@ -77,6 +81,7 @@ impl Session {
         let before = self.process.cpu()?;
         for _ in 0..count {
             check(&self.request("tools/call", call)?, mark)?;
+            thread::sleep(self.pause);
         }
         Ok((self.process.cpu()? - before) / count as f64)
     }

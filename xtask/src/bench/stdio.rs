@@ -1,5 +1,7 @@
 //! Servers for Render's spec over stdio.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use xshell::cmd;
 
@@ -13,9 +15,12 @@ use super::workshop::Workshop;
 pub const CALLS: usize = 2_000;
 pub const WARM_UP: usize = CALLS / 10;
 const OPERATIONS: usize = 207;
+/// What the API takes to answer, and the client to call again. With no pause a server's code stays
+/// in the caches, as it never does in use, and a compiled server gains the most from that.
+const PAUSE: Duration = Duration::from_millis(1);
 
 pub fn race(workshop: &Workshop) -> Result<()> {
-    let (shell, api) = (workshop.shell, Api::plain(&api::service())?);
+    let (shell, api) = (workshop.shell, Api::slow(&api::service(), PAUSE)?);
     let (url, server, relay) =
         (&api.url, workshop.server("render.json")?, workshop.example("relay")?);
     let ours = cmd!(shell, "{server} --base-url {url} --expose list");
@@ -58,6 +63,7 @@ fn lap(contender: &Contender, tools: usize, wiring: Wiring, api: &Api) -> Result
     let listed = session.tools.len();
     ensure!(listed >= tools, "{} lists only {listed} tools", contender.name);
     let call = session::retrieve_service(&session.tools)?;
+    session.pause = PAUSE;
     session.cpu_a_call(WARM_UP, &call, MARK)?;
     let cpu = api.expecting(CALLS, || session.cpu_a_call(CALLS, &call, MARK))?;
     Ok([session.start_up, session.process.peak_memory()?, cpu])

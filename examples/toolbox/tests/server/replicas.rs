@@ -171,6 +171,12 @@ impl Nginx {
         let folder = tempfile::tempdir().unwrap();
         let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let [first, second] = replicas.map(address_in);
+        let (_, block) = include_str!("../../../../docs/remote.md").split_once("```nginx").unwrap();
+        let documented = block.split_once("```").unwrap().0;
+        let documented = documented
+            .replace("127.0.0.1:8081", first)
+            .replace("127.0.0.1:8082", second)
+            .replace("server {", &format!("server {{ listen {address};"));
         // Started by root, nginx looks up `user` and its group, though one process never uses them.
         let config = format!(
             "daemon off; master_process off; user root; pid nginx.pid; error_log stderr; events {{}}
@@ -178,20 +184,7 @@ impl Nginx {
                 access_log off;
                 client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
                 uwsgi_temp_path .; scgi_temp_path .;
-                upstream mcp {{
-                    server {first} fail_timeout=1s;
-                    server {second} fail_timeout=1s;
-                    keepalive 64;
-                }}
-                server {{
-                    listen {address};
-                    location /mcp {{
-                        proxy_pass http://mcp;
-                        proxy_http_version 1.1;
-                        proxy_set_header Connection '';
-                        proxy_set_header Host $host;
-                    }}
-                }}
+                {documented}
             }}"
         );
         std::fs::write(folder.path().join("nginx.conf"), config).unwrap();

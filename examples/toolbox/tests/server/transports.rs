@@ -95,9 +95,9 @@ async fn over_the_sockets_that_node_hands_over() {
 
 #[tokio::test]
 async fn over_http_with_the_callers_key() {
-    for mode in [Initialize, newest()] {
-        let (server, url) =
-            Process::listening(program().args(["--base-url", &toolbox().await]), "0").await;
+    for (mode, threads) in [(Initialize, "1"), (newest(), "4")] {
+        let flags = ["--base-url", &toolbox().await, "--threads", threads];
+        let (server, url) = Process::listening(program().args(flags), "0").await;
         let client = Session::over_http(&url, KEY, mode.clone()).await;
         tour(&client).await;
         if mode == Initialize {
