@@ -4,13 +4,13 @@
 
 use bytes::Bytes;
 use generated_server::runtime::Server;
+use generated_server::runtime::gate::Gate;
 use generated_server::runtime::rmcp::model::{
     ClientJsonRpcMessage, ClientRequest, ErrorCode, GetMeta, JsonRpcRequest, ServerJsonRpcMessage,
 };
 use generated_server::runtime::rmcp::service::{RequestContext, serve_directly};
 use generated_server::runtime::rmcp::transport::OneshotTransport;
 use generated_server::runtime::rmcp::{ErrorData, Peer, RoleServer, Service};
-use generated_server::runtime::gate::Gate;
 use http::header::{ALLOW, CONTENT_TYPE};
 use http::request::Parts;
 use http::{HeaderValue, Method, Response, StatusCode};
