@@ -1,22 +1,40 @@
 //! The variables that a server reads, and stopping at one that it doesn't.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 
 use sha2::{Digest, Sha256};
 
 use super::{Failure, flags};
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Credential, Scheme};
 use crate::upstream::{Secret, SetupError, variables};
 
 pub const SHARED_SECRET: &str = "MCP_SECRET";
 const CONFIRMATION_KEY: &str = "MCP_CONFIRMATION_KEY";
 
-/// The server's own secrets, which have no flag, and what each is for.
-pub const SECRETS: [(&str, &str); 2] = [
-    (SHARED_SECRET, "What callers over HTTP must send"),
-    (CONFIRMATION_KEY, "What replicas sign confirmations with; by default, the secrets above"),
-];
+/// The variables that hold secrets, which have no flag, and what each holds.
+pub fn secrets(catalogue: &Catalogue) -> Vec<(String, String)> {
+    let mut of_api = BTreeMap::new();
+    for Credential { scheme, env } in catalogue.credentials.values() {
+        let content = match scheme {
+            Scheme::Bearer => "The API's bearer token".to_owned(),
+            Scheme::Basic => "user:password, for the API".to_owned(),
+            Scheme::Header { name, .. } => format!("The API's key, for the header {name}"),
+            Scheme::Query { name } => format!("The API's key, for the query parameter {name:?}"),
+            Scheme::Cookie { name } => format!("The API's key, for the cookie {name:?}"),
+            Scheme::OAuth2 { client_id_env, .. } => {
+                of_api.insert(client_id_env.clone(), "The OAuth 2 client's id".to_owned());
+                "The OAuth 2 client's secret".to_owned()
+            }
+        };
+        of_api.insert(env.clone(), content);
+    }
+    let own = [
+        (SHARED_SECRET, "What callers over HTTP must send"),
+        (CONFIRMATION_KEY, "What replicas sign confirmations with; by default, the secrets above"),
+    ];
+    of_api.into_iter().chain(own.map(|(end, it)| (catalogue.variable(end), it.into()))).collect()
+}
 
 /// Refuses an unknown `<NAME>_MCP_*` variable: a misspelt `READ_ONLY` would leave writes on.
 pub fn check(catalogue: &Catalogue) -> Result<(), Failure> {
@@ -28,9 +46,8 @@ pub fn check(catalogue: &Catalogue) -> Result<(), Failure> {
     if ours.is_empty() {
         return Ok(());
     }
-    let secrets = SECRETS.iter().map(|(suffix, _)| catalogue.variable(suffix));
-    let secrets = secrets.chain(credential_variables(catalogue).into_iter().map(str::to_owned));
-    let mut known: BTreeSet<_> = secrets.flat_map(|it| [format!("{it}_FILE"), it]).collect();
+    let secrets = secrets(catalogue).into_iter();
+    let mut known: BTreeSet<_> = secrets.flat_map(|(it, _)| [format!("{it}_FILE"), it]).collect();
     known.extend(flags::ids().iter().map(|id| flags::twin(catalogue, id)));
     let complaints: Vec<_> = ours
         .difference(&known)

@@ -185,11 +185,7 @@ pub fn twin(catalogue: &Catalogue, id: &str) -> String {
 fn epilogue(catalogue: &Catalogue) -> String {
     let program = env::args_os().next().map(PathBuf::from).unwrap_or_default();
     let program = program.file_name().unwrap_or_default().display();
-    let mut secrets: Vec<_> = environment::credential_variables(catalogue)
-        .into_iter()
-        .map(|variable| (variable.to_owned(), "A credential for the API"))
-        .collect();
-    secrets.extend(environment::SECRETS.map(|(suffix, use_)| (catalogue.variable(suffix), use_)));
+    let secrets = environment::secrets(catalogue);
     let width = secrets.iter().map(|(variable, _)| variable.len()).max().unwrap_or_default();
     let secrets: String =
         secrets.iter().map(|(it, use_)| format!("  {it:width$}  {use_}\n")).collect();

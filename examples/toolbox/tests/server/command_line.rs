@@ -130,4 +130,6 @@ async fn help_names_the_variables_and_has_examples() {
     let expected =
         ["TOOLBOX_MCP_BASE_URL", "TOOLBOX_API_KEY", "Examples:", "files, jobs, pastes, text"];
     assert!(status == 0 && expected.iter().all(|text| out.contains(text)), "{out}");
+    let key = out.lines().find(|line| line.contains("TOOLBOX_API_KEY")).unwrap();
+    assert!(key.ends_with("The API's bearer token"), "{key}");
 }
