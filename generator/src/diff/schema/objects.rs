@@ -5,6 +5,7 @@ use super::gap::{Gap, Reason};
 use super::prover::{Prover, gap};
 use super::view::Schema;
 use crate::schema::strings;
+use crate::words::code;
 
 pub fn gaps<'a>(prover: &mut Prover, case: &Case<'a>, schema: Schema<'a>) -> Vec<Gap> {
     let mut gaps = missing_properties(case, schema);
@@ -20,7 +21,13 @@ pub fn gaps<'a>(prover: &mut Prover, case: &Case<'a>, schema: Schema<'a>) -> Vec
     }
     for (pattern, property) in schema.entries("patternProperties") {
         let known = case.all("patternProperties").filter_map(|it| it.get(pattern)).collect();
-        gaps.extend(prover.within(".*", known, property));
+        let found = prover.within(".*", known, property);
+        if *property.value == false && !found.is_empty() {
+            let names = format!("names that match {}", code(pattern));
+            gaps.push(gap(property, "", Reason::Refuses(vec![names])));
+        } else {
+            gaps.extend(found);
+        }
     }
     if let Some(others) = schema.get("additionalProperties") {
         gaps.extend(undeclared_properties(prover, case, schema, others));
