@@ -10,17 +10,17 @@ use super::vocabulary::{Term, Vocabulary, Word};
 use crate::server::{Entry, Kind};
 use crate::text::{clip, first_sentence, joined, words};
 
-/// What a word counts for, by where a tool has it.
+/// What a word counts for, in per cent, by where a tool has it.
 mod weight {
     /// Also its summary and its keywords.
-    pub const NAME: f32 = 1.0;
-    pub const PATH: f32 = 0.8;
+    pub const NAME: u8 = 100;
+    pub const PATH: u8 = 80;
     /// The first sentence after the summary.
-    pub const OPENING: f32 = 0.65;
-    pub const TOOLSET: f32 = 0.5;
-    pub const CHOICE: f32 = 0.5;
-    pub const DESCRIPTION: f32 = 0.45;
-    pub const ARGUMENT: f32 = 0.35;
+    pub const OPENING: u8 = 65;
+    pub const TOOLSET: u8 = 50;
+    pub const CHOICE: u8 = 50;
+    pub const DESCRIPTION: u8 = 45;
+    pub const ARGUMENT: u8 = 35;
 }
 
 /// Further on, a description is about permissions and special cases.
@@ -29,7 +29,7 @@ const INDEXED_DESCRIPTION: usize = 400;
 pub struct Index {
     pub(super) vocabulary: Vocabulary,
     /// For each term, the tools that have it.
-    pub(super) postings: Vec<Vec<Posting>>,
+    postings: Vec<Vec<Posting>>,
     pub(super) synonyms: Vec<Vec<Term>>,
     pub(super) tools: Vec<Indexed>,
 }
@@ -37,21 +37,21 @@ pub struct Index {
 pub(super) struct Posting {
     pub tool: u32,
     /// What the term counts for, in the best place that the tool has it.
-    pub weight: f32,
+    pub weight: u8,
     /// The [`Word::form`]s that it takes in such places.
     pub forms: u8,
 }
 
 pub(super) struct Indexed {
-    pub name: Vec<Word>,
-    pub title: Vec<Word>,
+    pub name: Box<[Word]>,
+    pub title: Box<[Word]>,
     /// The last part of the path that isn't a value.
-    pub resource: Vec<Word>,
+    pub resource: Box<[Word]>,
     /// The noun that the title is about.
     pub head: Option<Term>,
     pub action: Option<Action>,
     pub deprecated: bool,
-    summary: String,
+    summary: Box<str>,
 }
 
 /// The parts of a definition that are searched. Skipping the schemas is what keeps indexing quick.
@@ -95,7 +95,8 @@ impl Index {
         let mut vocabulary = Vocabulary::new();
         let terms = |line| vocabulary.learn(line).into_iter().map(|word| word.term).collect();
         let synonyms = SYNONYMS.lines().map(terms).collect();
-        let mut index = Self { vocabulary, postings: Vec::new(), synonyms, tools: Vec::new() };
+        let tools = Vec::with_capacity(entries.len());
+        let mut index = Self { vocabulary, postings: Vec::new(), synonyms, tools };
         index.postings.resize_with(index.vocabulary.len(), Vec::new);
         for entry in entries {
             let written;
@@ -109,6 +110,11 @@ impl Index {
             index.add(entry, &serde_json::from_str(definition).unwrap_or_default());
         }
         index
+    }
+
+    /// The tools that have `term`.
+    pub(super) fn postings(&self, term: Term) -> &[Posting] {
+        &self.postings[term as usize]
     }
 
     /// A tool's first sentence and its required arguments, in one short line.
@@ -127,7 +133,7 @@ impl Index {
         let title = self.post(&summary, weight::NAME);
         self.post(&outline.keywords.join(" "), weight::NAME);
         let paths = literals.map(|literal| self.post(literal, weight::PATH));
-        let resource = paths.filter(|words| !words.is_empty()).fold(Vec::new(), |_, last| last);
+        let resource = paths.filter(|words| !words.is_empty()).fold(Box::default(), |_, last| last);
         self.post(&entry.toolsets().join(" "), weight::TOOLSET);
         self.post(&first_sentence(further, 160), weight::OPENING);
         self.post(&clip(further, INDEXED_DESCRIPTION), weight::DESCRIPTION);
@@ -148,18 +154,18 @@ impl Index {
         let verb = title.iter().take(1).chain(&name).find_map(|it| self.vocabulary.action(it.term));
         let action = request.action(verb, english::is_plural(head));
         let head = self.vocabulary.learn(head).pop().map(|word| word.term);
-        let (deprecated, summary) = (outline.deprecated, outline.summary());
+        let (deprecated, summary) = (outline.deprecated, outline.summary().into());
         self.tools.push(Indexed { name, title, resource, head, action, deprecated, summary });
     }
 
     /// Notes that the tool which is being added has the words of `text`.
-    fn post(&mut self, text: &str, weight: f32) -> Vec<Word> {
+    fn post(&mut self, text: &str, weight: u8) -> Box<[Word]> {
         let tool = self.tools.len() as u32;
         let words = self.vocabulary.learn(text);
         self.postings.resize_with(self.vocabulary.len(), Vec::new);
         for word in &words {
             let posting = Posting { tool, weight, forms: word.form };
-            let postings = &mut self.postings[word.term];
+            let postings = &mut self.postings[word.term as usize];
             match postings.last_mut().filter(|last| last.tool == tool) {
                 None => postings.push(posting),
                 Some(last) if last.weight < weight => *last = posting,
@@ -167,7 +173,7 @@ impl Index {
                 Some(_) => {}
             }
         }
-        words
+        words.into()
     }
 }
 

@@ -77,9 +77,9 @@ impl Index {
 
         let head = english::head(&phrase).map_or("", |at| phrase[at]);
         let keywords: Vec<_> = positions.map(|at| self.keyword(&phrase, at)).collect();
-        let mut holds = vec![0.0_f32; self.postings.len()];
+        let mut holds = vec![0.0_f32; self.vocabulary.len()];
         for &(term, sureness) in keywords.iter().flat_map(|keyword| &keyword.terms) {
-            holds[term] = holds[term].max(sureness);
+            holds[term as usize] = holds[term as usize].max(sureness);
         }
         let head = self.vocabulary.word(head).map(|word| word.term);
         Query { keywords, action, own_verb, head, holds }
@@ -103,7 +103,7 @@ impl Index {
                 self.vocabulary.resembling(spelling).map(|term| (term, sureness::RESEMBLANCE)),
             );
         }
-        terms.retain(|(term, _)| !self.postings[*term].is_empty());
+        terms.retain(|(term, _)| !self.postings(*term).is_empty());
 
         let importance = match term.and_then(|term| self.vocabulary.action(term)) {
             Some(_) => COMMON_VERB,
@@ -123,11 +123,11 @@ impl Index {
         for keyword in &query.keywords {
             let mut best = vec![0.0_f32; self.tools.len()];
             for &(term, sureness) in &keyword.terms {
-                for posting in &self.postings[term] {
+                for posting in self.postings(term) {
                     let form =
                         if posting.forms & keyword.form == 0 { sureness::OTHER_FORM } else { 1.0 };
                     let best = &mut best[posting.tool as usize];
-                    *best = best.max(sureness.min(form) * posting.weight);
+                    *best = best.max(sureness.min(form) * f32::from(posting.weight) / 100.0);
                 }
             }
             for (sum, best) in found.iter_mut().zip(best) {
@@ -151,14 +151,14 @@ impl Index {
         let (mut held, mut all) = (0.0, f32::EPSILON);
         for word in words.iter().filter(|word| self.vocabulary.action(word.term).is_none()) {
             let rarity = self.rarity(word.term);
-            held += rarity * query.holds[word.term];
+            held += rarity * query.holds[word.term as usize];
             all += rarity;
         }
         held / all
     }
 
     fn rarity(&self, term: Term) -> f32 {
-        (1.0 + self.tools.len() as f32 / self.postings[term].len() as f32).ln()
+        (1.0 + self.tools.len() as f32 / self.postings(term).len() as f32).ln()
     }
 }
 

@@ -7,7 +7,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use super::english::{Action, FILLERS, NARROW_VERBS, VERBS, is_among};
 use crate::text::words;
 
-pub type Term = usize;
+pub type Term = u32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Word {
@@ -19,15 +19,15 @@ pub struct Word {
 pub struct Vocabulary {
     /// Each spelling that was seen, since stemming is slow and an API has few words. A filler has
     /// no term.
-    spellings: HashMap<String, Option<Term>>,
-    stems: HashMap<String, Term>,
+    spellings: HashMap<Box<str>, Option<Term>>,
+    stems: HashMap<Box<str>, Term>,
     /// The first terms are the verbs that go with any resource. These are their actions.
     verbs: Vec<Action>,
 }
 
 impl Vocabulary {
     pub fn new() -> Self {
-        let spellings = FILLERS.split_whitespace().map(|word| (word.to_owned(), None)).collect();
+        let spellings = FILLERS.split_whitespace().map(|word| (word.into(), None)).collect();
         let mut vocabulary = Self { spellings, stems: HashMap::new(), verbs: Vec::new() };
         for (action, verbs) in VERBS {
             vocabulary.learn(verbs);
@@ -46,10 +46,10 @@ impl Vocabulary {
             return known;
         }
         let term = (!self.is_filler(word)).then(|| {
-            let next = self.stems.len();
+            let next = self.stems.len() as Term;
             *self.stems.entry(stem(word)).or_insert(next)
         });
-        self.spellings.insert(word.to_owned(), term);
+        self.spellings.insert(word.into(), term);
         term
     }
 
@@ -58,12 +58,12 @@ impl Vocabulary {
     }
 
     pub fn is_filler(&self, word: &str) -> bool {
-        self.spellings.get(&word.to_lowercase()) == Some(&None)
+        self.spellings.get(word.to_lowercase().as_str()) == Some(&None)
     }
 
     /// What a term asks for, if it is a verb that goes with any resource.
     pub fn action(&self, term: Term) -> Option<Action> {
-        self.verbs.get(term).copied()
+        self.verbs.get(term as usize).copied()
     }
 
     /// The terms that `word` may be short for, or a slip for.
@@ -96,6 +96,6 @@ pub fn narrow_action(verb: &str) -> Option<Action> {
     NARROW_VERBS.iter().find(|(_, verbs)| is_among(verbs, verb)).map(|(action, _)| *action)
 }
 
-fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned()
+fn stem(word: &str) -> Box<str> {
+    Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into()
 }
