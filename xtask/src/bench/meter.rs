@@ -4,6 +4,7 @@ use std::process::{Child, Command};
 use std::{array, fs};
 
 use anyhow::{Context, Result, ensure};
+use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use nix::time::clock_getcpuclockid;
@@ -26,14 +27,25 @@ impl Process {
 
     /// The CPU time so far, of all threads.
     pub fn cpu(&self) -> Result<f64> {
-        let clock = clock_getcpuclockid(Pid::from_raw(self.0.id().try_into()?))?;
-        Ok(clock.now()?.num_nanoseconds() as f64 / 1e9)
+        Ok(clock_getcpuclockid(self.pid()?)?.now()?.num_nanoseconds() as f64 / 1e9)
+    }
+
+    /// Keeps the main thread to one core, and to the next one on the next `turn`.
+    pub fn take_core(&self, turn: usize) -> Result<()> {
+        let (ours, mut one) = (sched_getaffinity(Pid::this())?, CpuSet::new());
+        let cores = Vec::from_iter((0..CpuSet::count()).filter(|it| ours.is_set(*it) == Ok(true)));
+        one.set(cores[turn % cores.len()])?;
+        Ok(sched_setaffinity(self.pid()?, &one)?)
     }
 
     pub fn peak_memory(&self) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
         let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
         kilobytes(line.context("the server has exited")?.trim_end_matches("kB"))
+    }
+
+    fn pid(&self) -> Result<Pid> {
+        Ok(Pid::from_raw(self.0.id().try_into()?))
     }
 }
 

@@ -27,8 +27,8 @@ pub struct Session {
     pub tools: Vec<String>,
     /// Seconds from the spawn to the last byte of the tool list.
     pub start_up: f64,
-    /// How long to wait after each call.
-    pub pause: Duration,
+    /// If set, each call comes after this pause, and finds the server on another core.
+    pub cooling: Option<Duration>,
     input: Box<dyn Write>,
     output: BufReader<Box<dyn Read>>,
     last_id: usize,
@@ -61,7 +61,7 @@ impl Session {
             process,
             tools,
             start_up: 0.0,
-            pause: Duration::ZERO,
+            cooling: None,
             input,
             output,
             last_id: 0,
@@ -79,9 +79,12 @@ impl Session {
     /// The server's CPU time for a call, over `count` of them whose results must hold `mark`.
     pub fn cpu_a_call(&mut self, count: usize, call: &Value, mark: &str) -> Result<f64> {
         let before = self.process.cpu()?;
-        for _ in 0..count {
+        for turn in 0..count {
+            if let Some(pause) = self.cooling {
+                thread::sleep(pause);
+                self.process.take_core(turn)?;
+            }
             check(&self.request("tools/call", call)?, mark)?;
-            thread::sleep(self.pause);
         }
         Ok((self.process.cpu()? - before) / count as f64)
     }

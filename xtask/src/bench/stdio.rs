@@ -15,8 +15,7 @@ use super::workshop::Workshop;
 pub const CALLS: usize = 2_000;
 pub const WARM_UP: usize = CALLS / 10;
 const OPERATIONS: usize = 207;
-/// What the API takes to answer, and the client to call again. With no pause a server's code stays
-/// in the caches, as it never does in use, and a compiled server gains the most from that.
+/// What the API takes to answer, and the client to call again.
 const PAUSE: Duration = Duration::from_millis(1);
 
 pub fn race(workshop: &Workshop) -> Result<()> {
@@ -63,7 +62,9 @@ fn lap(contender: &Contender, tools: usize, wiring: Wiring, api: &Api) -> Result
     let listed = session.tools.len();
     ensure!(listed >= tools, "{} lists only {listed} tools", contender.name);
     let call = session::retrieve_service(&session.tools)?;
-    session.pause = PAUSE;
+    // Otherwise a server's code stays in the caches from call to call, as it never does in use, and
+    // a compiled server gains the most from that.
+    session.cooling = Some(PAUSE);
     session.cpu_a_call(WARM_UP, &call, MARK)?;
     let cpu = api.expecting(CALLS, || session.cpu_a_call(CALLS, &call, MARK))?;
     Ok([session.start_up, session.process.peak_memory()?, cpu])
