@@ -12,6 +12,7 @@ mod log;
 #[cfg(feature = "network")]
 mod network;
 mod preview;
+mod reach;
 mod redirect;
 mod retry;
 mod secret;
@@ -36,9 +37,9 @@ pub use error::{Error, SetupError};
 #[cfg(feature = "cli")]
 pub(crate) use secret::is_credential_header;
 pub(crate) use secret::{Secret, mark_if_credential};
-#[cfg(feature = "network")]
-pub(crate) use target::{http_url, is_loopback};
 pub(crate) use transport::Transport;
+#[cfg(feature = "network")]
+pub(crate) use {reach::is_loopback, target::http_url};
 
 use crate::catalogue::Catalogue;
 use crate::clock::Clock;

@@ -1,15 +1,13 @@
 //! Which redirects are followed, and with what.
 
-use std::net::IpAddr;
-
 use bytes::Bytes;
 use http::header::{ACCEPT, ACCEPT_ENCODING, LOCATION, RANGE, USER_AGENT};
 use http::{Method, Request, Response, Uri};
-use url::{Host, Url};
+use url::Url;
 
 use super::Error;
+use super::reach::{Public, looks_private};
 use super::secret::Scrubber;
-use super::target::is_loopback;
 
 const MOST_REDIRECTS: u32 = 5;
 
@@ -51,10 +49,15 @@ impl Trail {
             if !is_get || !may_leave {
                 return Err(refuse("it is on another origin"));
             }
-            if is_internal(&to) && !is_internal(&from) {
+            if looks_private(&to) && !looks_private(&from) {
                 return Err(refuse("it leads from a public host into a private network"));
             }
+            let marks = reply.extensions().get::<Public>().or(request.extensions().get());
+            let stays_public = marks.is_some();
             *request = stripped(request);
+            if stays_public {
+                request.extensions_mut().insert(Public);
+            }
             self.has_left = true;
         }
         if self.has_left && !forget(secrets, &mut to) {
@@ -94,17 +97,22 @@ fn forget(secrets: &Scrubber, url: &mut Url) -> bool {
     !secrets.finds(url.as_str())
 }
 
-/// Whether the URL itself shows that it is this machine or a private network.
-fn is_internal(url: &Url) -> bool {
-    let address = match url.host() {
-        Some(Host::Ipv4(address)) => IpAddr::V4(address),
-        Some(Host::Ipv6(address)) => address.to_canonical(),
-        _ => return url.host_str().is_some_and(is_loopback),
-    };
-    address.is_loopback()
-        || address.is_unspecified()
-        || match address {
-            IpAddr::V4(address) => address.is_private() || address.is_link_local(),
-            IpAddr::V6(address) => address.is_unique_local() || address.is_unicast_link_local(),
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_redirect_from_a_public_address_stays_among_such() {
+        let (mut trail, secrets) = (Trail::default(), Scrubber::default());
+        let mut request = Request::get("https://a.invalid").body(Bytes::new()).unwrap();
+        let mut follow = |to: &str, is_public: bool| {
+            let reply = Response::builder().status(302).header(LOCATION, to);
+            let reply = if is_public { reply.extension(Public) } else { reply };
+            trail.follow(&mut request, &reply.body(Bytes::new()).unwrap(), true, &secrets).unwrap();
+            request.extensions().get::<Public>().is_some()
+        };
+        assert!(!follow("https://b.invalid", false));
+        assert!(follow("https://c.invalid", true));
+        assert!(follow("https://d.invalid", false));
+    }
 }

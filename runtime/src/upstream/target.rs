@@ -1,7 +1,7 @@
 //! Where requests go: the base URL, and an operation's own server.
 
 use http::Uri;
-use url::{Host, Url};
+use url::Url;
 
 use super::{Error, SetupError};
 use crate::catalogue::{Catalogue, Wire};
@@ -90,18 +90,6 @@ pub(super) fn with_query_pair(uri: &Uri, name: &str, value: &str) -> Result<Uri,
     let others = query.split('&').filter(|it| !it.is_empty() && it.split('=').next() != Some(name));
     let query = others.chain([pair.as_str()]).collect::<Vec<_>>().join("&");
     Uri::try_from(format!("{resource}?{query}")).map_err(unsendable)
-}
-
-/// Whether a host, as a URL writes it, is this machine.
-pub(crate) fn is_loopback(host: &str) -> bool {
-    match Host::parse(host) {
-        Ok(Host::Domain(name)) => {
-            name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
-        }
-        Ok(Host::Ipv4(address)) => address.is_loopback(),
-        Ok(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
-        Err(_) => false,
-    }
 }
 
 fn unsendable(error: impl ToString) -> Error {

@@ -1,6 +1,6 @@
 //! The HTTP client. TLS is set up by the first request that needs it.
 
-mod proxy;
+mod connector;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -21,7 +21,8 @@ use tower::timeout::Timeout;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, Service};
 
-use self::proxy::{Connector, Stream};
+use self::connector::{Connector, Stream};
+use super::reach::Public;
 use super::transport::{Transport, root_cause};
 use super::{Error, Secret, SetupError, Upstream};
 
@@ -66,15 +67,17 @@ impl Default for Settings {
 impl Settings {
     pub(super) fn transport(&self) -> Result<Transport, SetupError> {
         let connector = Connector::new(self.proxy.as_ref())?;
-        let network = Arc::new(Network {
+        let private_roots = self.private_roots()?;
+        let networks = Arc::new([connector.public_only(), connector].map(|connector| Network {
             plain: client(connector.clone(), self.connect_timeout),
             secure: OnceLock::new(),
             connector,
-            private_roots: self.private_roots()?,
+            private_roots: private_roots.clone(),
             connect_timeout: self.connect_timeout,
-        });
+        }));
         Ok(Transport::client(tower::service_fn(move |request: http::Request<Full<Bytes>>| {
-            let uri = request.uri().clone();
+            let ([public, any], uri) = (&*networks, request.uri().clone());
+            let network = if request.extensions().get::<Public>().is_some() { public } else { any };
             network.request(request).map_err(move |error| match uri.authority() {
                 Some(host) if error.is_connect() => {
                     Error::Connect { host: host.to_string(), cause: root_cause(&error) }
@@ -143,4 +146,27 @@ where
         .pool_timer(TokioTimer::new())
         .pool_idle_timeout(IDLE_TIMEOUT)
         .build(BoxCloneSyncService::new(Timeout::new(connector, connect_timeout)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_request_for_public_addresses_reaches_no_name_that_resolves_to_another() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://localhost:{}", listener.local_addr().unwrap().port());
+        tokio::spawn(async { axum::serve(listener, axum::Router::new()).await });
+        let transport = Settings::default().transport().unwrap();
+        let mut request = http::Request::get(url).body(Bytes::new()).unwrap();
+
+        let reply = transport.exchange(request.clone(), 100).await.unwrap();
+        assert!(reply.extensions().get::<Public>().is_none());
+        request.extensions_mut().insert(Public);
+        let error = transport.exchange(request, 100).await.unwrap_err().to_string();
+        assert!(
+            error.contains("private network") && error.ends_with("Nothing was sent."),
+            "{error}"
+        );
+    }
 }

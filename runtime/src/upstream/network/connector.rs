@@ -17,7 +17,7 @@ use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tower::{BoxError, Service, ServiceExt};
 
-use crate::upstream::target::is_loopback;
+use crate::upstream::reach::{Public, is_loopback, is_private};
 use crate::upstream::{Secret, SetupError};
 
 #[derive(Clone)]
@@ -26,6 +26,7 @@ pub(super) struct Connector {
     proxies: Arc<Matcher>,
     /// A proxy from the environment is meant for the way out, and can't reach this machine.
     spares_loopback: bool,
+    is_public_only: bool,
 }
 
 impl Connector {
@@ -42,7 +43,17 @@ impl Connector {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
-        Ok(Self { tcp, proxies: Arc::new(proxies), spares_loopback: proxy.is_none() })
+        Ok(Self {
+            tcp,
+            proxies: Arc::new(proxies),
+            spares_loopback: proxy.is_none(),
+            is_public_only: false,
+        })
+    }
+
+    /// A connector that gives up a direct connection to a private address, with nothing sent.
+    pub(super) fn public_only(&self) -> Self {
+        Self { is_public_only: true, ..self.clone() }
     }
 
     /// Adds the proxy's password to a plain request, which reaches the proxy with no tunnel.
@@ -61,7 +72,12 @@ impl Connector {
 
     async fn connect(self, uri: Uri) -> Result<Stream, BoxError> {
         let Some(proxy) = self.proxy_for(&uri) else {
-            return Ok(Stream { io: self.tcp.oneshot(uri).await?, is_to_proxy: false });
+            let io = self.tcp.oneshot(uri).await?;
+            let is_public = !is_private(io.inner().peer_addr()?.ip());
+            if self.is_public_only && !is_public {
+                return Err("a public host redirected to it, and it is in a private network".into());
+            }
+            return Ok(Stream { io, peer: if is_public { Peer::Public } else { Peer::Other } });
         };
         if proxy.uri().scheme() != Some(&Scheme::HTTP) {
             return Err("the environment names a proxy that is not an http:// one".into());
@@ -72,14 +88,10 @@ impl Connector {
             if let Some(password) = proxy.basic_auth() {
                 tunnel = tunnel.with_auth(password.clone());
             }
-            tunnel
-                .oneshot(uri)
-                .await
-                .map(|io| Stream { io, is_to_proxy: false })
-                .map_err(Into::into)
+            tunnel.oneshot(uri).await.map(|io| Stream { io, peer: Peer::Other }).map_err(Into::into)
         } else {
             let io = self.tcp.oneshot(address.clone()).await;
-            io.map(|io| Stream { io, is_to_proxy: true }).map_err(BoxError::from)
+            io.map(|io| Stream { io, peer: Peer::Proxy }).map_err(BoxError::from)
         };
         connected.map_err(|error| {
             let cause = crate::upstream::transport::root_cause(&*error);
@@ -102,15 +114,26 @@ impl Service<Uri> for Connector {
     }
 }
 
-/// A connection that tells hyper whether to write whole URLs, as a proxy needs.
+/// A connection that tells hyper who is at its other end.
 pub(super) struct Stream {
     io: TokioIo<TcpStream>,
-    is_to_proxy: bool,
+    peer: Peer,
+}
+
+enum Peer {
+    /// It needs whole URLs.
+    Proxy,
+    Public,
+    Other,
 }
 
 impl Connection for Stream {
     fn connected(&self) -> Connected {
-        Connected::new().proxy(self.is_to_proxy)
+        match self.peer {
+            Peer::Proxy => Connected::new().proxy(true),
+            Peer::Public => Connected::new().extra(Public),
+            Peer::Other => Connected::new(),
+        }
     }
 }
 
