@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::thread;
 
 use super::configs::Configs;
 use super::{Outcome, ui};
@@ -29,14 +30,19 @@ pub struct Codegen {
 
 impl Codegen {
     pub fn run(self) -> Outcome {
-        self.configs
-            .each(|config| Ok(if self.check { check(config)? } else { write(config, self.fix)? }))
+        self.configs.each(|config| {
+            let mut project = open(config)?;
+            let generated = generate(&mut project, self.fix)?;
+            let finish = if self.check { check } else { write };
+            let status = finish(&project, &generated)?;
+            // Freeing a large spec takes a tenth of the time, and the exit needn't wait for it.
+            thread::spawn(move || drop((project, generated)));
+            Ok(status)
+        })
     }
 }
 
-fn check(config: &Path) -> Result<ExitCode, Error> {
-    let project = open(config)?;
-    let generated = project.generate()?;
+fn check(project: &Project, generated: &Generated) -> Result<ExitCode, Error> {
     let changes = generated.changes()?;
     for change in &changes {
         let verb = match change.kind {
@@ -63,9 +69,7 @@ fn check(config: &Path) -> Result<ExitCode, Error> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn write(config: &Path, fix: bool) -> Result<ExitCode, Error> {
-    let mut project = open(config)?;
-    let generated = generate(&mut project, fix)?;
+fn write(project: &Project, generated: &Generated) -> Result<ExitCode, Error> {
     let next = match generated.write()?.len() {
         0 => "no file changed".to_owned(),
         changed => format!("{} changed, to review and commit", ui::count(changed, "file")),
