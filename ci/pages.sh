@@ -4,7 +4,6 @@
 source "$(dirname "${BASH_SOURCE[0]}")/support.sh"
 
 export PATH=$work/bin:$PATH
-repository=$PWD
 # The API of each server that a page starts: nothing listens there.
 # shellcheck disable=SC2034
 nowhere=http://127.0.0.1:1
@@ -18,10 +17,7 @@ cargo() {
     "$repository":install*) command cargo "$@" --quiet --debug --locked --root "$work" --target-dir "$target" ;;
     "$repository":*) command cargo --quiet "$@" ;;
     *:install*) cargo build && cp "$target/scratch/debug/$(package_name)" "$work/bin" ;;
-    *)
-        cp "$repository/Cargo.lock" .
-        CARGO_TARGET_DIR=$target/scratch CARGO_PROFILE_DEV_DEBUG=0 command cargo --quiet "$@"
-        ;;
+    *) scratch_cargo . --quiet "$@" ;;
     esac
 }
 

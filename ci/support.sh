@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+repository=$PWD
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 installed=$target/installed
 work=$(mktemp -d)
@@ -57,7 +58,7 @@ toolmill() {
 # scratch_cargo FOLDER ARGUMENT...: cargo for a crate outside the workspace. With one target folder
 # and the workspace's versions, all such crates share their dependencies.
 scratch_cargo() {
-    cp Cargo.lock "$1"
+    cp "$repository/Cargo.lock" "$1"
     (cd "$1" && CARGO_TARGET_DIR=$target/scratch CARGO_PROFILE_DEV_DEBUG=0 command cargo "${@:2}")
 }
 
