@@ -58,7 +58,8 @@ impl Server {
 }
 
 /// A tower service that speaks MCP wherever it is mounted, and serves the manifest at
-/// `tools.json` below that. Under OAuth, route all of [`OAUTH_METADATA_PATH`] here too.
+/// `tools.json` below that. Under OAuth, route [`OAUTH_METADATA_PATH`] and every path below it
+/// here too.
 #[derive(Clone)]
 pub struct Mount(Arc<Endpoint>);
 
