@@ -14,6 +14,7 @@ TOOLMILL=${TOOLMILL:-$target/debug/toolmill}
 cargo() {
     case $PWD:$* in
     *:test) ;; # CI runs it by itself.
+    "$repository:run -p toolbox") leave_running toolbox cargo --quiet "$@" ;; # Its own terminal.
     "$repository":install*) command cargo "$@" --quiet --debug --locked --root "$work" --target-dir "$target" ;;
     "$repository":*) command cargo --quiet "$@" ;;
     *:install*) cargo build && cp "$target/scratch/debug/$(package_name)" "$work/bin" ;;
@@ -32,12 +33,17 @@ blocks() {
 
 # launch: starts the commands on stdin in a process group of their own, so that nothing outlives
 # them. What they print goes to $work/output.
+# shellcheck disable=SC2030,SC2031 # The subshell keeps its own list of what it started.
 launch() {
     mkdir -p "$work/bin"
     cat >"$work/commands"
     set -m
-    # shellcheck source=/dev/null
-    (source "$work/commands" >"$work/output" </dev/null) &
+    (
+        started=()
+        trap stop_started EXIT # The next page needs their ports.
+        # shellcheck source=/dev/null
+        source "$work/commands" >"$work/output" </dev/null
+    ) &
     set +m
     started+=("-$!")
 }
@@ -46,7 +52,6 @@ launch() {
 run() {
     launch
     wait $! || fail "A command in $1 failed."
-    kill -- "-$!" 2>/dev/null || true
     for text in "${@:2}"; do
         grep -qF -- "$text" "$work/output" || fail "No $text from $1: $(<"$work/output")"
     done

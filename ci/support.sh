@@ -9,12 +9,11 @@ installed=$target/installed
 work=$(mktemp -d)
 started=()
 
-clean_up() {
+stop_started() {
     kill -- "${started[@]}" 2>/dev/null || true
     wait
-    rm -rf "$work"
 }
-trap clean_up EXIT
+trap 'stop_started; rm -rf "$work"' EXIT
 
 fail() {
     echo "$*" >&2
@@ -71,17 +70,23 @@ has_render_spec() {
     [[ -f $spec ]] || cp "$specs/render.json" "$spec" 2>/dev/null
 }
 
-# start NAME [VARIABLE=VALUE] PROGRAM...: starts a server, and sets `url` to the first that it prints.
-start() {
-    local log=$work/$1.log
+# leave_running NAME PROGRAM...: starts a server, waits until it prints its address, and sets `url`.
+# The wait is long, since the program may have to be built first.
+leave_running() {
+    local log=$work/$1.log deadline=$((SECONDS + 900))
     : >"$log"
-    env -i "${@:2}" 2>>"$log" &
+    env "${@:2}" 2>>"$log" &
     started+=($!)
-    for _ in {1..100}; do
+    while ((SECONDS < deadline)) && kill -0 $! 2>/dev/null; do
         url=$(grep -Eo 'http://[0-9.:]+/[a-z0-9]+' "$log" | sed -n 1p) && return
         sleep 0.1
     done
     fail "$1 didn't start: $(<"$log")"
+}
+
+# start NAME [VARIABLE=VALUE] PROGRAM...: the same, with no other variable set.
+start() {
+    leave_running "$1" -i "${@:2}"
 }
 
 # Starts the toolbox's API with this key, and sets `toolbox_url`.

@@ -55,6 +55,15 @@ fn rust_and_refusals_are_excerpts_of_what_is_compiled_and_tested() {
     }
 }
 
+/// A reader who pastes such a block runs its next line before the server listens.
+#[test]
+fn no_command_is_left_to_start_in_the_background() {
+    for (page, commands) in snippets("sh") {
+        let is_in_background = commands.split_whitespace().any(|word| word == "&");
+        assert!(!is_in_background, "{} has `&` in:\n{commands}", page.display());
+    }
+}
+
 #[test]
 fn configs_use_keys_that_exist() {
     for (page, config) in snippets("toml") {
