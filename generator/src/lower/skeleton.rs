@@ -30,6 +30,9 @@ pub fn parameter(node: &Node, location: &str) -> Result<openapiv3::Parameter, Re
 pub fn security_scheme(node: &Node) -> Result<openapiv3::SecurityScheme, Refusal> {
     let mut skeleton = json!({"flows": {}, "openIdConnectUrl": ""});
     copy_text(node, &["type", "scheme", "in", "name"], &mut skeleton);
+    if skeleton["type"] == "mutualTLS" {
+        return Err(node.refuse(Code::Unsupported, "a client certificate can't be sent"));
+    }
     if skeleton["type"] == "basic" {
         skeleton = json!({"type": "http", "scheme": "basic"});
     }

@@ -212,15 +212,26 @@ components:
 #[test]
 fn what_an_operation_is_sent_with_depends_on_no_selection() {
     let spec = "
-paths: {/things: {get: {}, put: {security: [{key: []}]}, post: {security: [{undeclared: []}]}}}
+paths: {/things: {get: {}, put: {security: [{key: []}]}}}
 components: {securitySchemes: {key: {type: http, scheme: bearer}}}";
-    for config in ["", "exclude.methods = ['put', 'post']"] {
+    for config in ["", "exclude.methods = ['put']"] {
         assert_eq!(
             Case::things(spec, config).tool("get_things")["request"]["credentials"],
             Value::Null
         );
     }
-    assert_eq!(Case::things(spec, "").tool("post_things")["request"]["credentials"], Value::Null);
+}
+
+#[test]
+fn a_scheme_that_the_config_declares_goes_only_where_the_spec_names_it() {
+    let spec = "
+paths: {/things: {get: {security: [{key: []}]}, put: {security: [{admin: []}]}, post: {}}}
+components: {securitySchemes: {key: {type: http, scheme: bearer}}}";
+    let case = Case::things(spec, "[credentials.admin]\ntype = 'header'\nname = 'X-Admin'");
+    let sent_with = |name| case.tool(name)["request"]["credentials"].take();
+    assert_eq!(sent_with("get_things"), json!([["key"]]));
+    assert_eq!(sent_with("put_things"), json!([["admin"]]));
+    assert_eq!(sent_with("post_things"), Value::Null);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::config::ConfigFile;
 use crate::load::{Node, Spec};
 use crate::model::{Location, Slot, Tool};
 use crate::naming;
-use crate::refusal::Refusal;
+use crate::refusal::{Code, Refusal};
 
 /// Alternatives, each of credentials that are sent together.
 pub type Requirement = Vec<Vec<String>>;
@@ -75,9 +75,10 @@ impl<'a> Security<'a> {
         let is_unused = operations.iter().all(|it| it.inherited("security").is_none());
         let any_declared = is_unused.then(|| schemes.keys().map(|it| vec![it.clone()]).collect());
 
+        let is_named = |name| operations.iter().flat_map(named_schemes).any(|(it, _)| it == name);
         let mut own = Vec::new();
         for (name, settings) in &config.credentials {
-            own.extend((!schemes.contains_key(name)).then(|| name.clone()));
+            own.extend((!schemes.contains_key(name) && !is_named(name)).then(|| name.clone()));
             let declared = schemes.get(name).and_then(|scheme| scheme.as_ref().ok());
             match schemes::configured(settings, declared, catalogue) {
                 Ok(scheme) => drop(schemes.insert(name.clone(), Ok(scheme))),
@@ -101,18 +102,10 @@ impl<'a> Security<'a> {
     /// What `operation` may be sent with. An alternative that we can't serve is left out, as long
     /// as another remains.
     pub fn of(&self, operation: &Operation) -> Result<Requirement, Refusal> {
-        let listed = self.universal.clone().unwrap_or_else(|| self.listed(operation));
-        let is_usable = |names: &Vec<String>| names.iter().all(|name| self.usable(name).is_some());
-        let (mut alternatives, unusable): (Requirement, Requirement) =
-            listed.into_iter().partition(is_usable);
-        let mut faults =
-            unusable.iter().flatten().filter_map(|name| self.schemes.get(name)?.clone().err());
-        if let Some(fault) =
-            faults.next().filter(|_| alternatives.is_empty() && self.universal.is_none())
-        {
-            return Err(
-                fault.help("say how it is sent under `[credentials]`, or leave the operation out")
-            );
+        let mut alternatives = self.universal.clone().unwrap_or_else(|| self.listed(operation));
+        alternatives.retain(|names| names.iter().all(|name| self.usable(name).is_some()));
+        if alternatives.is_empty() && self.universal.is_none() {
+            named_schemes(operation).try_for_each(|(name, node)| self.check(name, &node))?;
         }
         alternatives.retain(|names| !names.is_empty());
         for names in &mut alternatives {
@@ -124,6 +117,18 @@ impl<'a> Security<'a> {
         }
         alternatives.dedup();
         Ok(alternatives)
+    }
+
+    /// Refuses the scheme that a requirement names at `node`, unless it can be sent.
+    fn check(&self, name: &str, node: &Node) -> Result<(), Refusal> {
+        let fault = match self.schemes.get(name) {
+            Some(Ok(_)) => return Ok(()),
+            Some(Err(fault)) => fault.clone(),
+            None => {
+                node.refuse(Code::UnresolvedRef, format!("no security scheme is called `{name}`"))
+            }
+        };
+        Err(fault.help("say how it is sent under `[credentials]`, or leave the operation out"))
     }
 
     /// The spec's alternatives, each also with clients in place of its OAuth tokens.
@@ -223,6 +228,10 @@ fn own_suffix(scheme: &str) -> String {
 
 fn requirements<'s>(operation: &Operation<'s>) -> Vec<Node<'s>> {
     operation.inherited("security").map(|listed| listed.items()).unwrap_or_default()
+}
+
+fn named_schemes<'s>(operation: &Operation<'s>) -> impl Iterator<Item = (&'s str, Node<'s>)> {
+    requirements(operation).into_iter().flat_map(|listed| listed.entries())
 }
 
 /// The scopes of the scheme `name` that the selected operations ask for.
