@@ -125,8 +125,7 @@ fn compare_requests([was, is]: [&Catalogue; 2], old: &Wire, new: &Wire, log: &mu
 /// What a call that gives none of the body's fields sends, where both schemas take such a call.
 fn compare_empty_bodies(old: &Definition, new: &Definition, log: &mut Log) {
     let requires_a_field = |tool: &Definition| {
-        let required = tool.input_schema.get("required").map(strings).unwrap_or_default();
-        let mut places = required.iter().filter_map(|name| tool.request.arguments.get(*name));
+        let mut places = required(tool).into_iter().filter_map(|it| tool.request.arguments.get(it));
         places.any(|place| place.starts_with("field ") || place == "body")
     };
     match (old.request.body_required, new.request.body_required) {
@@ -135,6 +134,10 @@ fn compare_empty_bodies(old: &Definition, new: &Definition, log: &mut Log) {
         (true, false) => log.note(Breaking, "no longer sends an empty body"),
         _ => {}
     }
+}
+
+fn required(tool: &Definition) -> Vec<&str> {
+    tool.input_schema.get("required").map(strings).unwrap_or_default()
 }
 
 fn secrets(alternatives: &[Vec<String>], catalogue: &Catalogue) -> String {
@@ -175,9 +178,8 @@ fn compare_arguments(old: &Definition, new: &Definition, log: &mut Log) {
 }
 
 fn compare_defaults(old: &Definition, new: &Definition, log: &mut Log) {
-    let required = old.input_schema.get("required").map(strings).unwrap_or_default();
     for (name, before, after) in side_by_side(&old.defaults, &new.defaults) {
-        let was_required = before.map_or(required.contains(&name), |it| it.required);
+        let was_required = before.map_or(required(old).contains(&name), |it| it.required);
         let [from, to] = [before, after].map(|default| default.map(|it| &it.env));
         if from != to {
             // A call that leaves the argument out would send something else than it did.

@@ -104,7 +104,7 @@ impl<'a> Settings<'a> {
             refusals.extend(self.contradiction(&input, &settings));
             let [exact, plain, _] = keys(&input.slot);
             let key = if uses[&plain] > 1 || self.own.contains_key(&exact) { exact } else { plain };
-            let (name, is_shown) = (self.name(&input.slot), self.shows(&input.slot));
+            let (name, is_shown) = (self.name(&input.slot), !withholds(&settings));
             let Input { slot, place, schema, required } = input;
             let mut argument = Argument { name, key, place, schema, required, slot };
             adjust(&mut argument, &settings);

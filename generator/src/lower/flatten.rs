@@ -32,19 +32,12 @@ pub fn flatten(
 ) -> Option<(Vec<Input>, Dependencies)> {
     let root = simplifier.open(&schema::without_null(draft.content.schema.clone()))?;
     let root = Some(schema::without_null(root)).filter(is_plain_object)?;
-    let required = schema::strings(&root["required"]);
-    let input = |location, name: &str, schema| Input {
-        slot: Slot { location, name: name.to_owned(), style: None },
-        place: draft.content.place.join("properties").join(name),
-        schema,
-        required: location == Location::Field && required.contains(&name),
-    };
+    let field = |name: &str| Input::field(&root, &draft.content.place, name);
     let names = |inputs: &[Input]| -> BTreeSet<String> {
         let shown = inputs.iter().filter(|input| settings.shows(&input.slot));
         shown.map(|input| settings.name(&input.slot)).collect()
     };
-    let fields = schema::inputs(&root).map(|(name, it)| input(Location::Field, name, it.clone()));
-    let mut fields: Vec<Input> = fields.collect();
+    let mut fields = Vec::from_iter(schema::inputs(&root).map(|(name, _)| field(name)));
     let (of_parameters, of_fields) = (names(parameters), names(&fields));
     if !of_parameters.is_disjoint(&of_fields) {
         return None;
@@ -54,8 +47,12 @@ pub fn flatten(
     let mut dependencies = Dependencies { by_field, once_sent: Vec::new() };
     for (file, encoding) in &draft.body.encodings {
         let description = format!("The name of the file in `{file}`.");
-        let filename =
-            input(Location::Filename, file, json!({"type": "string", "description": description}));
+        let filename = Input {
+            slot: Slot { location: Location::Filename, name: file.clone(), style: None },
+            schema: json!({"type": "string", "description": description}),
+            required: false,
+            ..field(file)
+        };
         let name = settings.name(&filename.slot);
         let is_free = !of_parameters.contains(&name) && !of_fields.contains(&name);
         let is_one_file = matches!(encoding, Encoding::File(_))

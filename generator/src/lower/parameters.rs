@@ -8,7 +8,7 @@ use super::{media, skeleton, template};
 use crate::load::{Dialect, Node};
 use crate::model::{Escape, Format, Layout, Location, Slot, Style};
 use crate::refusal::{Code, Collect, Place, Refusal};
-use crate::schema::Reader;
+use crate::schema::{Reader, one_or_many};
 use crate::{naming, prose};
 
 /// Something that a request can carry: a parameter, a body, or a field of one.
@@ -17,6 +17,18 @@ pub struct Input {
     pub place: Place,
     pub schema: Value,
     pub required: bool,
+}
+
+impl Input {
+    /// The property `name` of `object`, a body's schema that stands at `place`.
+    pub fn field(object: &Value, place: &Place, name: &str) -> Self {
+        Self {
+            slot: Slot { location: Location::Field, name: name.to_owned(), style: None },
+            place: place.join("properties").join(name),
+            schema: object["properties"][name].clone(),
+            required: one_or_many(&object["required"]).iter().any(|it| it == name),
+        }
+    }
 }
 
 /// The parameters that apply to `operation`: its own, and those of its path that it doesn't

@@ -38,13 +38,11 @@ impl Taker<'_> {
     fn rest_of(&mut self, schema: &Value) -> Option<Value> {
         let whole = self.simplifier.open(schema)?;
         let mut rest = whole.clone();
-        for (name, schema) in schema::inputs(&whole) {
-            let slot = Slot { location: Location::Field, name: name.clone(), style: None };
-            if !self.settings.shows(&slot) {
-                let place = self.place.join("properties").join(name);
-                let field = Input { slot, place, schema: schema.clone(), required: false };
-                self.taken.entry(name.clone()).or_insert(field).required |=
-                    schema::strings(&whole["required"]).contains(&name.as_str());
+        for (name, _) in schema::inputs(&whole) {
+            let field = Input::field(&whole, self.place, name);
+            if !self.settings.shows(&field.slot) {
+                let required = field.required;
+                self.taken.entry(name.clone()).or_insert(field).required |= required;
                 rest["properties"][name] = json!({"readOnly": true});
             }
         }

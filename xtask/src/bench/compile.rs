@@ -16,7 +16,7 @@ pub fn race(workshop: &Workshop) -> Result<()> {
     let progenitor = peers::program(workshop, peers::PROGENITOR)?;
     let (ours, theirs) = (workshop.generate("oxide", &spec)?, workshop.folder.join("progenitor"));
     let generate = cmd!(shell, "{progenitor} progenitor -i {spec} -o {theirs} -n client -v 0.1.0");
-    meter::cpu(generate)?;
+    meter::run(generate)?;
     let manifest = theirs.join("Cargo.toml");
     shell.write_file(&manifest, shell.read_file(&manifest)? + "[workspace]\n")?;
 
@@ -49,7 +49,7 @@ pub fn rebuild(workshop: &Workshop) -> Result<()> {
             .context("GitHub's spec can't list issues")?
             .push(json!({"name": name, "in": "query", "schema": {"type": "string"}}));
         shell.write_file(&file, spec.to_string())?;
-        meter::cpu(cmd!(shell, "{toolmill} codegen --config {folder}/spec/toolmill.toml"))?;
+        meter::run(cmd!(shell, "{toolmill} codegen --config {folder}/spec/toolmill.toml"))?;
         Ok([meter::cpu(workshop.cargo(&folder, &["build"]))?])
     })?;
     let library = folder.join("src/lib.rs");
@@ -107,6 +107,6 @@ fn alone(workshop: &Workshop, folder: &Path, package: &str, profile: &str) -> Re
         workshop.shell.write_file(file, source)?;
     }
     dependencies?;
-    meter::cpu(cargo("clean"))?;
+    meter::run(cargo("clean"))?;
     meter::cpu(cargo("build"))
 }

@@ -56,10 +56,15 @@ impl Drop for Process {
     }
 }
 
+/// Runs `command` to its end, and shows what it said only if it fails.
+pub fn run(command: impl Into<Command>) -> Result<()> {
+    stderr_of(&mut command.into()).map(drop)
+}
+
 /// Runs `command` to its end, for the CPU time of it and of all that it starts.
 pub fn cpu(command: impl Into<Command>) -> Result<f64> {
     let before = cpu_of_children()?;
-    stderr_of(&mut command.into())?;
+    run(command)?;
     Ok(cpu_of_children()? - before)
 }
 

@@ -136,7 +136,7 @@ impl<'a> Workshop<'a> {
         amend: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
         let (new, init) = self.init(name, spec)?;
-        meter::cpu(init)?;
+        meter::run(init)?;
         amend(&new)?;
         self.shell.copy_file("Cargo.lock", &new)?;
         // Cargo goes by the times of files, so a crate that is as it was stays untouched.

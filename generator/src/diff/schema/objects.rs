@@ -21,13 +21,8 @@ pub fn gaps<'a>(prover: &mut Prover, case: &Case<'a>, schema: Schema<'a>) -> Vec
     }
     for (pattern, property) in schema.entries("patternProperties") {
         let known = case.all("patternProperties").filter_map(|it| it.get(pattern)).collect();
-        let found = prover.within(".*", known, property);
-        if *property.value == false && !found.is_empty() {
-            let names = format!("names that match {}", code(pattern));
-            gaps.push(gap(property, "", Reason::Refuses(vec![names])));
-        } else {
-            gaps.extend(found);
-        }
+        let refuses = Reason::Refuses(vec![format!("names that match {}", code(pattern))]);
+        gaps.extend(unnamed_properties(prover, known, property, gap(property, "", refuses)));
     }
     if let Some(others) = schema.get("additionalProperties") {
         gaps.extend(undeclared_properties(prover, case, schema, others));
@@ -90,11 +85,18 @@ fn undeclared_properties<'a>(
         .iter()
         .filter(has_no_other_pattern)
         .filter_map(|it| it.get("additionalProperties"));
-    let found = prover.within(".*", known.collect(), others);
-    if *others.value == false && !found.is_empty() {
-        gaps.push(gap(schema, "", Reason::Closed));
-    } else {
-        gaps.extend(found);
-    }
+    let closed = gap(schema, "", Reason::Closed);
+    gaps.extend(unnamed_properties(prover, known.collect(), others, closed));
     gaps
+}
+
+/// The gaps for a whole kind of properties. If `schema` allows none of them, `forbidden` says so.
+fn unnamed_properties<'a>(
+    prover: &mut Prover,
+    known: Vec<Schema<'a>>,
+    schema: Schema<'a>,
+    forbidden: Gap,
+) -> Vec<Gap> {
+    let found = prover.within(".*", known, schema);
+    if *schema.value == false && !found.is_empty() { vec![forbidden] } else { found }
 }
