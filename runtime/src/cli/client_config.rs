@@ -49,7 +49,9 @@ fn remote(catalogue: &Catalogue, flags: &Flags) -> Result<Option<Launch>, Failur
     let url = match (&remote.public_url, &remote.http) {
         (Some(url), _) => url.to_string(),
         (None, Some(address)) => {
-            format!("http://{address}/mcp").replace("//0.0.0.0", "//127.0.0.1")
+            // A server that listens on every address is reached on loopback.
+            let url = format!("http://{address}/mcp");
+            url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
         }
         (None, None) => return Ok(None),
     };

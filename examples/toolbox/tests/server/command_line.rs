@@ -125,6 +125,29 @@ async fn client_config_repeats_the_flags_and_no_secret() {
 }
 
 #[tokio::test]
+async fn client_config_gives_a_url_that_a_client_can_reach() {
+    let secret = [("TOOLBOX_MCP_SECRET", KEY)];
+    let public = ["--http", "80", "--public-url", "https://mcp.example.com/mcp"];
+    for (flags, variables, expected) in [
+        (
+            &["--http", "0.0.0.0:90"][..],
+            &[][..],
+            "http://127.0.0.1:90/mcp --header 'Authorization: Bearer YOUR_API_KEY'",
+        ),
+        (&["--http", "[::]:90", "--no-auth"], &[], "'http://[::1]:90/mcp'"),
+        (
+            &public,
+            &secret,
+            "https://mcp.example.com/mcp --header 'Authorization: Bearer THE_SHARED_SECRET'",
+        ),
+    ] {
+        let (_, out, err) =
+            run(&[&["client-config", "claude-code"], flags].concat(), variables).await;
+        assert_eq!(out, format!("claude mcp add --transport http toolbox {expected}\n"), "{err}");
+    }
+}
+
+#[tokio::test]
 async fn help_names_the_variables_and_has_examples() {
     let (status, out, _) = run(&["--help"], &[("TOOLBOX_MCP_HEADER", KEY)]).await;
     let expected =
