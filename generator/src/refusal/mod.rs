@@ -120,7 +120,7 @@ impl Refusal {
     }
 
     pub fn related(mut self, place: &Place, label: impl Into<String>) -> Self {
-        self.0.related.push((place.clone(), label.into()));
+        self.0.related.extend((*place != self.0.place).then(|| (place.clone(), label.into())));
         self
     }
 

@@ -136,6 +136,35 @@ fn a_tied_union_is_checked_against_the_branch_that_its_sibling_picks() {
 }
 
 #[test]
+fn a_tie_reaches_through_objects_and_arrays() {
+    let spec = "
+paths: {/things: {post: {requestBody: {content: {application/json: {schema: {properties: {plan: {properties: {steps: {items: {properties: {
+  kind: {enum: [cron, web]},
+  details: {anyOf: [{title: Cron, required: [schedule]}, {title: Web, type: object}]}}}}}}}}}}}}}}";
+    let tied = |by: &str| {
+        let tie = format!("{{by = '{by}', branches = {{cron = 'Cron', web = 'Web'}}}}");
+        Case::things(spec, &format!("tools.'POST /things'.unions.'plan.steps.details' = {tie}"))
+    };
+    let tool: Definition = serde_json::from_value(tied("kind").tool("post_things")).unwrap();
+    let accepts = |kind| {
+        let arguments = json!({"plan": {"steps": [{"kind": kind, "details": {}}]}});
+        jsonschema::is_valid(&tool.enforced_schema(), &arguments)
+    };
+    assert!(accepts("web") && !accepts("cron"));
+    assert!(tied("sort").refusal().contains("there is no property `sort` beside `details`"));
+}
+
+#[test]
+fn the_config_declares_an_oauth_client() {
+    let client = |more: &str| case(&format!("credentials.it = {{type = 'oauth2', {more}}}"));
+    let declared =
+        client("token_url = 'https://acme.example/t', scopes = ['a'], client_id_env = 'ID'");
+    let expected = "it: {type: oauth2, tokenUrl: 'https://acme.example/t', scopes: [a], clientIdEnv: ID, env: ACME_CLIENT_SECRET}";
+    assert_eq!(declared.json("catalogue.json")["credentials"], yaml(expected));
+    assert!(client("scopes = []").refusal().contains("needs a `token_url`"));
+}
+
+#[test]
 fn the_config_declares_credentials_where_the_spec_has_none() {
     let own = "credentials.key = {type = 'header', name = 'Authorization', prefix = 'token '}\ncredentials.org = {type = 'cookie', name = 'o', env = 'ORG'}";
     assert_eq!(case(own).tool("add")["request"]["credentials"], json!([["key", "org"]]));

@@ -6,8 +6,10 @@ mod docs;
 mod inputs;
 mod mutation;
 mod output;
+mod overlays;
 mod refusals;
 mod schemas;
+mod swagger;
 mod tools;
 mod withheld;
 

@@ -14,6 +14,8 @@ paths:
         - {name: each, in: query, schema: {$ref: "#/components/schemas/Words"}}
         - {name: commas, in: query, explode: false, schema: {$ref: "#/components/schemas/Words"}}
         - {name: pipes, in: query, style: pipeDelimited, schema: {$ref: "#/components/schemas/Words"}}
+        - {name: spaces, in: query, style: spaceDelimited, schema: {$ref: "#/components/schemas/Words"}}
+        - {name: point, in: query, explode: false, schema: {$ref: "#/components/schemas/Point"}}
         - {name: deep, in: query, style: deepObject, schema: {type: object}}
         - {name: raw, in: query, allowReserved: true, schema: {type: string}}
         - {name: "page[size]", in: query, schema: {type: integer, default: 10}}
@@ -40,7 +42,38 @@ paths:
     put:
       operationId: replacePlate
       requestBody: {required: true, content: {image/gif: {}, image/png: {}}}
+  /plates/notes:
+    post:
+      operationId: annotatePlate
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                centre: {$ref: "#/components/schemas/Point"}
+                labels: {$ref: "#/components/schemas/Words"}
+                notes: {type: string}
+                scans: {type: array, items: {type: string, format: binary}}
+            encoding:
+              centre: {contentType: application/geo+json}
+              labels: {explode: false}
+              notes: {contentType: "text/*, text/markdown"}
+              scans: {contentType: image/*}
   /log:
+    get:
+      operationId: searchLog
+      parameters:
+        - name: near
+          in: querystring
+          content: {application/x-www-form-urlencoded: {schema: {$ref: "#/components/schemas/Point"}}}
+    put:
+      operationId: replaceLog
+      requestBody: {required: true, content: {text/csv: {}}}
+    patch:
+      operationId: signLog
+      requestBody:
+        content: {application/json: {schema: {properties: {by: {type: string}, seal: {}}}}}
     post:
       operationId: appendLog
       requestBody:

@@ -53,6 +53,8 @@ fn query_values_follow_their_style() {
         (json!({"each": ["a&b", "c"]}), "each=a%26b&each=c"),
         (json!({"commas": ["a,b", "c"]}), "commas=a%2Cb,c"),
         (json!({"pipes": ["a", "b"]}), "pipes=a%7Cb"),
+        (json!({"spaces": ["a", "b"]}), "spaces=a%20b"),
+        (json!({"point": {"dec": 1, "ra": 2}}), "point=dec,1,ra,2"),
         (json!({"deep": {"a": {"b": [1]}}}), "deep%5Ba%5D%5Bb%5D%5B0%5D=1"),
         (json!({"raw": "a/b:c&d#e%2F%"}), "raw=a/b:c%26d%23e%2F%25"),
         (json!({"page_size": 9007199254740993_i64}), "page%5Bsize%5D=9007199254740993"),
@@ -112,4 +114,41 @@ fn bytes_go_as_the_media_type_that_they_show() {
 fn json_lines_have_a_line_for_each_item() {
     let sent = send("append_log", json!({"body": [{"ra": 1}, {}]}));
     assert_eq!(sent, "POST /log\ncontent-type: application/jsonl\n{\"ra\":1}\n{}\n");
+}
+
+#[test]
+fn a_part_goes_as_its_encoding_says() {
+    let arguments = json!({"centre": {"ra": 1}, "labels": ["a b", "c"], "notes": "*dim*", "scans": ["R0lGODlh", "AA=="]});
+    let part = |head: &str, content: &str| {
+        format!("--B¶\nContent-Disposition: form-data; name={head}¶\n¶\n{content}¶\n")
+    };
+    let expected = [
+        "POST /plates/notes\ncontent-type: multipart/form-data; boundary=B\n".to_owned(),
+        part("\"centre\"¶\nContent-Type: application/geo+json", "{\"ra\":1}"),
+        part("\"labels\"", "a b,c"),
+        part("\"notes\"¶\nContent-Type: text/markdown", "*dim*"),
+        part("\"scans\"; filename=\"scans.gif\"¶\nContent-Type: image/gif", "GIF89a"),
+        part("\"scans\"; filename=\"scans\"¶\nContent-Type: application/octet-stream", "\0"),
+        "--B--¶\n".to_owned(),
+    ];
+    assert_eq!(send("annotate_plate", arguments), expected.concat());
+}
+
+#[test]
+fn text_goes_as_it_is() {
+    let sent = send("replace_log", json!({"body": "\"é\",1\n"}));
+    assert_eq!(sent, "PUT /log\ncontent-type: text/csv\n\"é\",1\n");
+}
+
+#[test]
+fn a_whole_query_has_no_name_before_it() {
+    assert_eq!(send("search_log", json!({"near": {"dec": 1, "ra": 2}})), "GET /log?dec=1&ra=2\n");
+    assert_eq!(send("search_log", json!({"near": {}})), "GET /log\n");
+}
+
+#[test]
+fn a_fixed_value_of_any_shape_is_sent_exactly() {
+    let seal = r#"{"marks":[-1,2.5,9007199254740993,true],"say \"hi\"":"a\nb"}"#;
+    let expected = format!("PATCH /log\ncontent-type: application/json\n{{\"seal\":{seal}}}");
+    assert_eq!(send("sign_log", json!({})), expected);
 }

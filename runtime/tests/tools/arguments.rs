@@ -101,6 +101,48 @@ async fn a_valid_string_stays_one_beside_a_conversion() {
 }
 
 #[tokio::test]
+async fn each_bound_is_explained_in_words() {
+    for (schema, value, expected) in [
+        (json!({"maximum": 2}), json!(3), "must be at most 2, not 3"),
+        (json!({"exclusiveMinimum": 2}), json!(2), "must be more than 2, not 2"),
+        (json!({"exclusiveMaximum": 2}), json!(2), "must be less than 2, not 2"),
+        (json!({"multipleOf": 0.5}), json!(0.7), "must be a multiple of 0.5, not 0.7"),
+        (json!({"maxLength": 1}), json!("éé"), "must have at most 1 character, not 2"),
+        (json!({"minItems": 2}), json!([1]), "must have at least 2 items, not 1"),
+        (json!({"maxItems": 0}), json!([1]), "must have at most 0 items, not 1"),
+        (json!({"minProperties": 1}), json!({}), "must have at least 1 field, not 0"),
+        (json!({"maxProperties": 0}), json!({"a": 1}), "must have at most 0 fields, not 1"),
+        (json!({"uniqueItems": true}), json!([1, 1]), "must not hold an item twice"),
+        (json!({"not": {"const": 1}}), json!(1), r#"must not match {"const":1}"#),
+        (json!({"type": "string"}), json!([1]), "must be a string, not an array"),
+        (json!(false), json!(1), "is not allowed here"),
+        (
+            json!({"propertyNames": {"pattern": "^a"}}),
+            json!({"b": 1}),
+            r#"has a key that must match the pattern `^a`, unlike "b""#,
+        ),
+        (
+            json!({"oneOf": [{"required": ["a"]}, {"required": ["b"]}]}),
+            json!({"a": 1, "b": 1}),
+            "fits more than one of its forms, and must have the fields of only one",
+        ),
+    ] {
+        let definition = json!({"inputSchema": {"type": "object", "properties": {"it": schema}}});
+        let said = check(definition, json!({"it": value})).await.unwrap_err();
+        assert_eq!(said.lines().next().unwrap(), format!("`it` {expected}."));
+    }
+}
+
+#[tokio::test]
+async fn a_price_is_a_multiple_of_a_cent() {
+    let definition =
+        json!({"inputSchema": {"type": "object", "properties": {"it": {"multipleOf": 0.01}}}});
+    for price in [0.07, 19.99, 1070468.14, -4.35] {
+        assert_eq!(check(definition.clone(), json!({"it": price})).await, Ok(json!({"it": price})));
+    }
+}
+
+#[tokio::test]
 async fn a_refusal_says_where_and_what_would_do() {
     let mut report = String::new();
     for arguments in [

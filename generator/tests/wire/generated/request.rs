@@ -7,6 +7,39 @@ use toolmill_runtime::prelude::*;
 use super::schemas;
 
 object! {
+    /// Annotate plate (POST /plates/notes).
+    pub struct AnnotatePlate {
+        pub centre: Option<schemas::Point>,
+        pub labels: Option<schemas::Words>,
+        pub notes: Option<String>,
+        pub scans: Option<Vec<Binary>>,
+    }
+}
+
+impl Operation for AnnotatePlate {
+    const TOOL: Tool = Tool {
+        name: "annotate_plate",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/annotate_plate.json"),
+        ..Tool::of::<Self>()
+    };
+
+    fn request(&self) -> Request {
+        let body = Body::multipart("multipart/form-data")
+            .part("centre", "application/geo+json")
+            .style("labels", Style::FORM)
+            .part("notes", "text/markdown")
+            .file("scans", "image/*")
+            .field("centre", &self.centre)
+            .field("labels", &self.labels)
+            .field("notes", &self.notes)
+            .field("scans", &self.scans);
+        Request::new("POST", "/plates/notes").body(body)
+    }
+}
+
+object! {
     /// Append log (POST /log).
     pub struct AppendLog {
         pub body: Option<Vec<schemas::Point>>,
@@ -67,6 +100,29 @@ pub mod book {
             #[undeclared]
             pub extra: Map<Value>,
         }
+    }
+}
+
+object! {
+    /// Replace log (PUT /log).
+    pub struct ReplaceLog {
+        #[required]
+        pub body: String,
+    }
+}
+
+impl Operation for ReplaceLog {
+    const TOOL: Tool = Tool {
+        name: "replace_log",
+        effect: Effect::Destroy,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/replace_log.json"),
+        ..Tool::of::<Self>()
+    };
+
+    fn request(&self) -> Request {
+        let body = Body::text("text/csv").content(&self.body);
+        Request::new("PUT", "/log").body(body)
     }
 }
 
@@ -304,6 +360,59 @@ pub mod save_values {
 }
 
 object! {
+    /// Search log (GET /log).
+    pub struct SearchLog {
+        pub near: Option<schemas::Point>,
+    }
+}
+
+impl Operation for SearchLog {
+    const TOOL: Tool = Tool {
+        name: "search_log",
+        effect: Effect::Read,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/search_log.json"),
+        ..Tool::of::<Self>()
+    };
+
+    fn request(&self) -> Request {
+        Request::new("GET", "/log")
+            .query_string_as("near", &self.near, Style::FORM.exploded())
+    }
+}
+
+object! {
+    /// Sign log (PATCH /log).
+    pub struct SignLog {
+        pub by: Option<String>,
+    }
+}
+
+impl Operation for SignLog {
+    const TOOL: Tool = Tool {
+        name: "sign_log",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/sign_log.json"),
+        ..Tool::of::<Self>()
+    };
+
+    fn request(&self) -> Request {
+        let body = Body::json("application/json")
+            .required()
+            .field("by", &self.by)
+            .field(
+                "seal",
+                &json!(
+                    { "marks" : [- 1, 2.5, 9007199254740993i64, true], "say \"hi\"" : "a\nb"
+                    }
+                ),
+            );
+        Request::new("PATCH", "/log").body(body)
+    }
+}
+
+object! {
     /// Styles (GET /styles/{plain}/{dots}/{pairs}/{file}).
     pub struct Styles {
         #[required]
@@ -320,7 +429,9 @@ object! {
         pub json: Option<schemas::Point>,
         pub page_size: Option<Integer>,
         pub pipes: Option<schemas::Words>,
+        pub point: Option<schemas::Point>,
         pub raw: Option<String>,
+        pub spaces: Option<schemas::Words>,
         #[name = "X-Bands"]
         pub x_bands: Option<schemas::Words>,
         pub dome: Option<String>,
@@ -349,7 +460,9 @@ impl Operation for Styles {
             .query_as("json", &self.json, Style::JSON)
             .query("page[size]", &self.page_size)
             .query_as("pipes", &self.pipes, Style::PIPES)
+            .query_as("point", &self.point, Style::FORM)
             .query_as("raw", &self.raw, Style::FORM.exploded().allow_reserved())
+            .query_as("spaces", &self.spaces, Style::SPACES)
             .header("X-Bands", &self.x_bands)
             .cookie("dome", &self.dome)
             .cookie_as("seat", &self.seat, Style::FORM.exploded().verbatim())
@@ -389,11 +502,15 @@ impl Operation for UploadPlate {
 }
 
 pub(super) const TOOLS: &[Tool] = &[
+    AnnotatePlate::TOOL,
     AppendLog::TOOL,
     Book::TOOL,
+    ReplaceLog::TOOL,
     ReplacePlate::TOOL,
     RequestArgs::TOOL,
     SaveValues::TOOL,
+    SearchLog::TOOL,
+    SignLog::TOOL,
     Styles::TOOL,
     UploadPlate::TOOL,
 ];
