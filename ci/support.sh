@@ -20,6 +20,12 @@ fail() {
     exit 1
 }
 
+# holds GREP_ARGUMENT...: whether stdin matches. `grep -q` would stop reading at the match, and the
+# writer's broken pipe would then fail the line.
+holds() {
+    grep "$@" >/dev/null
+}
+
 # conda_install FOLDER PACKAGE...: puts conda-forge's packages there, and on the PATH.
 conda_install() {
     if [[ ! -d $1/bin ]]; then
