@@ -178,8 +178,9 @@ fn compare_arguments(old: &Definition, new: &Definition, log: &mut Log) {
 }
 
 fn compare_defaults(old: &Definition, new: &Definition, log: &mut Log) {
+    let required = required(old);
     for (name, before, after) in side_by_side(&old.defaults, &new.defaults) {
-        let was_required = before.map_or(required(old).contains(&name), |it| it.required);
+        let was_required = before.map_or(required.contains(&name), |it| it.required);
         let [from, to] = [before, after].map(|default| default.map(|it| &it.env));
         if from != to {
             // A call that leaves the argument out would send something else than it did.
