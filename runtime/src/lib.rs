@@ -24,8 +24,13 @@ pub mod clock;
 pub mod gate;
 #[cfg(feature = "mcp")]
 mod hand_written;
+#[cfg(feature = "mcp")]
+mod json;
+#[cfg(feature = "mcp")]
+mod marks;
 #[cfg(feature = "mount")]
 pub mod mount;
+pub mod path;
 #[cfg(feature = "mcp")]
 mod reply;
 pub mod request;

@@ -133,7 +133,7 @@ pub struct Tool {
     pub effect: Option<Effect>,
     pub annotations: Annotations,
     pub media_type: Option<String>,
-    pub redact: Vec<String>,
+    pub redact: Vec<toolmill_runtime::path::Path>,
     pub arguments: BTreeMap<String, Argument>,
     pub unions: BTreeMap<String, Tie>,
 }

@@ -25,6 +25,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 use toolmill_runtime::catalogue::Definition;
+use toolmill_runtime::path::Path;
 
 pub use snapshot::Snapshot;
 
@@ -147,7 +148,7 @@ impl Log<'_> {
     }
 
     /// Notes each path that is no longer hidden from the model, and each that now is.
-    fn redactions(&mut self, old: &[String], new: &[String]) {
+    fn redactions(&mut self, old: &[Path], new: &[Path]) {
         for path in missing_from(new, old) {
             self.note(Class::Security, format!("{} in replies is no longer redacted", code(path)));
         }

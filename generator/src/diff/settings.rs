@@ -19,7 +19,7 @@ pub fn compare(old: &Catalogue, new: &Catalogue, log: &mut Log) {
         toolsets,
         credentials,
         headers,
-        replies: Replies { budget, redact, envelope },
+        replies: Replies { budget, redact, envelope, not_secret: _ },
     } = old;
 
     log.value(Security, "the base URL", server, &new.server);

@@ -47,6 +47,11 @@ fn changed(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log:
         redact,
         input_schema: _,
         rules: _,
+        effect_rule: _,
+        destructive_when: _,
+        secret_arguments: _,
+        reply: _,
+        paging: _,
     } = old;
 
     if *name != new.name {
@@ -104,8 +109,17 @@ fn compare_hints(old: Annotations, new: Annotations, log: &mut Log) {
 }
 
 fn compare_requests([was, is]: [&Catalogue; 2], old: &Wire, new: &Wire, log: &mut Log) {
-    let Wire { method, path, server, credentials, body, body_required: _, arguments: _, fixed } =
-        old;
+    let Wire {
+        method,
+        path,
+        server,
+        credentials,
+        body,
+        body_required: _,
+        arguments: _,
+        fixed,
+        repeat: _,
+    } = old;
     log.value(Security, "its own base URL", server, &new.server);
     let (sent, sends) = (secrets(credentials, was), secrets(&new.credentials, is));
     // A change to the credential behind a name is noted once, for the server.

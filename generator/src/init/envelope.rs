@@ -29,5 +29,5 @@ pub fn detect(operations: &[Operation]) -> Option<Envelope> {
             && wrapped.iter().all(|it| it.keys().all(|key| is_wrapper(key)))
     };
     let data = ["data", "result"].into_iter().find(is_all_there_is);
-    Some(Envelope { success: success.to_owned(), data: data.map(str::to_owned) })
+    Some(Envelope { success: success.into(), data: data.map(Into::into) })
 }

@@ -3,13 +3,27 @@
 //! Start-up needs only what the table states in Rust. A tool's definition stays JSON text in the
 //! binary until someone asks for it, so a large API starts as quickly as a small one.
 
-pub(crate) mod dotted_paths;
+mod credential;
+mod definition;
+mod effect;
 mod format;
+mod paging;
+mod reply;
+mod secret_names;
 mod shared_schemas;
+mod wire;
 
 use serde_json::Value;
 
+pub use credential::*;
+pub use definition::*;
+pub use effect::*;
 pub use format::*;
+pub use paging::*;
+pub use reply::*;
+#[doc(hidden)]
+pub use secret_names::is_secret_name;
+pub use wire::*;
 // For the generator.
 #[doc(hidden)]
 pub use shared_schemas::{attach_shared_schemas, each_subschema, each_subschema_mut};

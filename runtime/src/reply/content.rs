@@ -36,7 +36,7 @@ impl Source<'_> {
         redacted: bool,
     ) -> Result<Opened, CallError> {
         let replies = &self.backend.catalogue.replies;
-        let secrets = if redacted { replies.secret_paths(self.definition) } else { Vec::new() };
+        let secrets = if redacted { replies.redacted_paths(self.definition) } else { Vec::new() };
         let content = Content::of(response).redacted(&secrets);
         let unwrapped = match (&replies.envelope, &content) {
             (Some(envelope), Content::Json(json)) => unwrap(envelope, json),
@@ -92,7 +92,7 @@ impl Content {
         }
     }
 
-    fn redacted(self, paths: &[String]) -> Self {
+    fn redacted(self, paths: &[crate::path::Path]) -> Self {
         match self {
             _ if paths.is_empty() => self,
             Self::Json(json) => Self::Json(redact::redact(&json, paths)),
@@ -136,8 +136,10 @@ fn unwrap(envelope: &Envelope, reply: &str) -> Unwrapped {
     let (mut success, mut data, mut others) = (None, None, Vec::new());
     for (key, value) in json::fields(reply) {
         match json::name(key) {
-            name if name == envelope.success => success = Some(value),
-            name if envelope.data.as_deref() == Some(&name) => data = Some(value),
+            name if name == envelope.success.as_str() => success = Some(value),
+            name if envelope.data.as_ref().is_some_and(|data| data.as_str() == name) => {
+                data = Some(value)
+            }
             _ if matches!(value, "null" | "[]" | "{}" | "\"\"") => {}
             _ => others.push((key, value)),
         }

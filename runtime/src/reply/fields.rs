@@ -10,7 +10,6 @@ use std::ops::Range;
 use serde_json::{Map, Value, json};
 
 use super::{fit, json};
-use crate::catalogue::dotted_paths::after_step;
 use crate::client::CallError;
 use crate::text::{clip, joined};
 
@@ -184,4 +183,10 @@ impl Slice {
             (mark(start, "earlier characters"), mark(length - end, "more characters"));
         format!("\"{before}{}{after}\"", &inner[offset(start)..offset(end)])
     }
+}
+
+/// The rest of a dotted path that opens with the whole of `step`, which may itself hold dots.
+fn after_step<'a>(path: &'a str, step: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(step)?;
+    rest.strip_prefix('.').or((rest.is_empty() || rest.starts_with('[')).then_some(rest))
 }

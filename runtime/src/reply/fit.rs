@@ -36,9 +36,7 @@ pub fn fit(json: &str, room: usize) -> Fitted {
     Fitted { json: drop_items(&withhold_next_page(&json), room, 0).into_owned(), lost_items: true }
 }
 
-pub fn mark(count: usize, what: &str) -> String {
-    format!("{MARK}cut {count} {what}]")
-}
+pub use crate::marks::cut as mark;
 
 /// The greatest cap under which the sizes add up to at most `room`.
 fn fair_share(mut sizes: Vec<usize>, mut room: usize) -> usize {

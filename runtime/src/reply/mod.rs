@@ -11,7 +11,6 @@ mod fields;
 mod fit;
 mod headers;
 mod hint;
-mod json;
 mod redact;
 
 use base64::Engine;
@@ -30,8 +29,9 @@ use crate::server::Backend;
 use crate::text::clip;
 use crate::upstream::Caller;
 
-/// How every mark of something left out begins. A write that holds one is refused.
-pub const MARK: &str = "[toolmill:";
+use crate::json;
+pub use crate::marks::PREFIX as MARK;
+
 pub const DEFAULT_BUDGET: usize = 48_000;
 pub const LEAST_BUDGET: usize = 2_000;
 

@@ -9,9 +9,9 @@ use serde_json::{Map, Value, json};
 
 use super::BuiltIn;
 use crate::arguments::Faults;
-use crate::catalogue::dotted_paths::after_step;
 use crate::catalogue::{attach_shared_schemas, each_subschema_mut};
 use crate::client::CallError;
+use crate::path::{Path, after_key};
 use crate::reply;
 use crate::server::{Entry, Registry};
 use crate::text::{clip, first_sentence, joined};
@@ -102,7 +102,8 @@ fn describe_one(
 fn parts_at<'a>(root: &'a Schema, path: &str) -> Vec<&'a Schema> {
     let mut parts = Vec::new();
     let mut seen = HashSet::new();
-    let mut queue = VecDeque::from([(root, path)]);
+    let path = Path::from(path);
+    let mut queue = VecDeque::from([(root, path.steps())]);
     while let Some((schema, path)) = queue.pop_front() {
         if path.is_empty() && !parts.contains(&schema) {
             parts.push(schema);
@@ -111,7 +112,7 @@ fn parts_at<'a>(root: &'a Schema, path: &str) -> Vec<&'a Schema> {
         if path.is_empty() || !seen.insert((ptr::from_ref(schema), path.len())) {
             continue;
         }
-        let beyond = |step: &str| after_step(path, step);
+        let beyond = |step: &str| after_key(path, step);
         let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
         queue.extend(properties.filter_map(|(name, it)| Some((it.as_object()?, beyond(name)?))));
 

@@ -9,7 +9,7 @@ use memchr::memmem;
 use sha2::{Digest, Sha256};
 
 use super::SetupError;
-use crate::reply::MARK;
+use crate::marks;
 use crate::request::escape;
 
 pub(super) const MASK: &str = "[redacted]";
@@ -152,7 +152,7 @@ impl Scrubber {
 
 /// A write that holds this mark is refused, so a model can't store it in the secret's place.
 fn mark() -> String {
-    format!("{MARK}redacted]")
+    marks::REDACTED.to_owned()
 }
 
 /// `bytes` with each match masked, if there is any.
