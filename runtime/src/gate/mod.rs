@@ -4,6 +4,7 @@
 mod oauth;
 
 use std::fmt;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -16,7 +17,9 @@ use serde_json::{Value, json};
 #[cfg(feature = "network")]
 pub use oauth::OAuth;
 
-use crate::upstream::{Caller, Connection, Forwarded, Key, Secret, SetupError, mark_if_credential};
+use crate::upstream::{
+    Caller, Connection, Forwarded, Key, Secret, SetupError, ShareKey, mark_if_credential,
+};
 
 /// How callers over HTTP authenticate.
 #[derive(Clone, Debug)]
@@ -124,6 +127,7 @@ impl Gate {
     pub async fn admit(&self, request: &Parts) -> Result<Caller, Box<Response<Bytes>>> {
         self.check_address(request)?;
         let mut caller = self.authenticate(&request.headers).await?;
+        caller.share = Some(share_key(&caller, request));
         if let Some(Ok(traceparent)) = request.headers.get("traceparent").map(HeaderValue::to_str) {
             caller = caller.with_traceparent(traceparent);
         }
@@ -204,6 +208,18 @@ impl fmt::Debug for Gate {
             .field("origins", &self.origins)
             .finish_non_exhaustive()
     }
+}
+
+/// Tells callers apart by their identity or, if they have none, by their address.
+fn share_key(caller: &Caller, request: &Parts) -> ShareKey {
+    if let Some(id) = caller.id() {
+        return ShareKey::of(id);
+    }
+    let peer = request.extensions.get::<SocketAddr>().map(SocketAddr::ip);
+    // The nearest proxy writes the last address, so a caller behind one can't choose it.
+    let forwarded_for = request.headers.get_all("x-forwarded-for").iter().next_back();
+    let client = forwarded_for.and_then(|list| list.as_bytes().rsplit(|&byte| byte == b',').next());
+    ShareKey::of((peer, client))
 }
 
 fn api_key(headers: &HeaderMap) -> Option<&str> {

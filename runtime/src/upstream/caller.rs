@@ -1,6 +1,7 @@
 //! Who is calling, and what of theirs goes on to the API.
 
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use http::{Extensions, HeaderMap, HeaderValue};
@@ -13,6 +14,8 @@ pub struct Caller {
     pub(crate) id: Option<Arc<str>>,
     pub(crate) read_only: bool,
     pub(crate) key: Key,
+    /// Set for callers over HTTP, who share the calls in flight.
+    pub(crate) share: Option<ShareKey>,
     pub(crate) traceparent: Option<HeaderValue>,
     pub(crate) forwarded: Option<Arc<Forwarded>>,
 }
@@ -23,8 +26,20 @@ pub(crate) enum Key {
     #[default]
     Servers,
     Callers(Secret),
-    /// The caller should have brought one, so the server's own is out of reach.
+    /// The caller should have sent a key, and may not use the server's.
     Missing,
+}
+
+/// Callers with the same key count as one for their share of the calls in flight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ShareKey(u64);
+
+impl ShareKey {
+    pub(crate) fn of(identity: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        identity.hash(&mut hasher);
+        Self(hasher.finish())
+    }
 }
 
 impl Caller {
@@ -36,12 +51,12 @@ impl Caller {
         Self { id: Some(id.into()), key: Key::Callers(key), ..Self::default() }
     }
 
-    /// A name for the log: a token's subject, or the start of a key's hash.
+    /// Returns a name for the log: a token's subject, or the start of a key's hash.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }
 
-    /// Whether the caller may only read.
+    /// Returns whether the caller may only read.
     pub fn read_only(&self) -> bool {
         self.read_only
     }

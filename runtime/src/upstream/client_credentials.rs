@@ -1,37 +1,38 @@
-//! OAuth 2's client credentials grant: buying a bearer token, and another when it runs out.
+//! OAuth 2's client credentials grant: fetches a bearer token, and another when it expires.
 
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use futures_util::lock::Mutex;
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use http::{StatusCode, Uri};
+use http::header::{AUTHORIZATION, CONTENT_TYPE, USER_AGENT};
+use http::{HeaderValue, Method, Request, Response, StatusCode, Uri};
 use serde_json::Value;
 use web_time::Instant;
 
-use super::secret::Scrubber;
-use super::transport::Transport;
-use super::{Error, Secret};
+use super::connection::Shared;
+use super::{Error, Scrubber, Secret, TokenFailure, retry};
 use crate::request::escape;
 
-const MAX_REPLY_BYTES: usize = 1 << 20;
-/// How long before its end a token is replaced, at most, so that none runs out on the way.
+/// How long before it expires a token is replaced, at most, so that none expires on the way.
 const MARGIN: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub(super) struct TokenSource {
     url: Uri,
     form: String,
-    basic: Secret,
-    in_form: Secret,
-    /// Locked while a token is bought, so that calls which start together buy one.
-    token: Mutex<Option<Token>>,
+    /// The client's id and secret, as an `Authorization` header and as form fields.
+    client_header: HeaderValue,
+    client_fields: Secret,
+    /// Locked during a fetch, so that calls which start together fetch one token.
+    current: Mutex<Option<Token>>,
 }
 
-#[derive(Debug)]
-struct Token {
-    value: Secret,
+#[derive(Clone, Debug)]
+pub(super) struct Token {
+    pub(super) value: Secret,
+    /// Masks this token.
+    pub(super) scrubber: Scrubber,
     stale_at: Option<Instant>,
 }
 
@@ -47,68 +48,83 @@ impl TokenSource {
         if !scopes.is_empty() {
             form += &format!("&scope={}", escape(&scopes.join(" ")));
         }
-        let (id, secret) = (escape(id.expose()), escape(secret.expose()));
+        let id = escape(id.expose());
+        let secret = escape(secret.expose());
         let pair = format!("{id}:{secret}");
         scrubber.add(&pair);
-        let basic = Secret::new(format!("Basic {}", BASE64_STANDARD.encode(pair)));
-        let in_form = Secret::new(format!("{form}&client_id={id}&client_secret={secret}"));
-        Self { url, form, basic, in_form, token: Mutex::new(None) }
+        let basic = format!("Basic {}", BASE64_STANDARD.encode(pair));
+        let mut client_header = HeaderValue::try_from(basic).expect("base64 is ASCII");
+        client_header.set_sensitive(true);
+        let client_fields = Secret::new(format!("client_id={id}&client_secret={secret}"));
+        Self { url, form, client_header, client_fields, current: Mutex::new(None) }
     }
 
-    /// A token that is fresh, and isn't one that the API has just `rejected`.
-    pub(super) async fn token(
-        &self,
-        transport: &Transport,
-        rejected: &[Secret],
-    ) -> Result<Secret, Error> {
-        let mut slot = self.token.lock().await;
-        let usable = slot.take().filter(|token| {
+    /// Returns a token that is fresh, and isn't one that the API has just `rejected`.
+    pub(super) async fn token(&self, api: &Shared, rejected: &[Secret]) -> Result<Token, Error> {
+        let mut current = self.current.lock().await;
+        let usable = current.take().filter(|token| {
             !rejected.contains(&token.value) && token.stale_at.is_none_or(|at| Instant::now() < at)
         });
         let token = match usable {
             Some(token) => token,
-            None => self.buy(transport).await.map_err(|problem| {
-                Error::Credential(format!("asked {} for a token, but {problem}", self.url))
-            })?,
+            None => self
+                .fetch(api)
+                .await
+                .map_err(|failure| Error::Token { url: self.url.clone().into(), failure })?,
         };
-        Ok(slot.insert(token).value.clone())
+        Ok(current.insert(token).clone())
     }
 
-    async fn buy(&self, transport: &Transport) -> Result<Token, String> {
-        let mut reply = self.ask(transport, Some(&self.basic), &self.form).await?;
+    async fn fetch(&self, api: &Shared) -> Result<Token, TokenFailure> {
+        let mut request = self.request(api, self.form.clone());
+        request.headers_mut().insert(AUTHORIZATION, self.client_header.clone());
+        let mut reply = send(api, request).await?;
         // The standard allows the client's secret in either place, and many issuers know one.
         if matches!(reply.status(), StatusCode::BAD_REQUEST | StatusCode::UNAUTHORIZED) {
-            reply = self.ask(transport, None, self.in_form.expose()).await?;
+            let form = format!("{}&{}", self.form, self.client_fields.expose());
+            reply = send(api, self.request(api, form)).await?;
         }
+
+        let status = reply.status();
         let body: Value = serde_json::from_slice(reply.body()).unwrap_or_default();
-        let Some(value) = body["access_token"].as_str().filter(|_| reply.status().is_success())
-        else {
-            let words = ["error", "error_description"].map(|field| body[field].as_str());
-            let words: String = words.iter().flatten().map(|it| format!(": {it:.300}")).collect();
-            return Err(format!("it answered {} and gave none{words}", reply.status()));
+        let Some(value) = body["access_token"].as_str().filter(|_| status.is_success()) else {
+            let masked = |field| Some(api.scrubber.text(body[field].as_str()?, true).into_owned());
+            let code = masked("error");
+            let description = masked("error_description");
+            return Err(TokenFailure::Refused { status, code, description });
         };
         let seconds = &body["expires_in"];
         let lifetime = seconds.as_u64().or_else(|| seconds.as_str()?.parse().ok());
         let stale_at = lifetime
             .map(Duration::from_secs)
             .and_then(|lifetime| Instant::now().checked_add(lifetime - MARGIN.min(lifetime / 2)));
-        Ok(Token { value: Secret::new(value), stale_at })
+        let mut scrubber = Scrubber::default();
+        scrubber.add(value);
+        Ok(Token { value: Secret::new(value), scrubber, stale_at })
     }
 
-    async fn ask(
-        &self,
-        transport: &Transport,
-        authorization: Option<&Secret>,
-        form: &str,
-    ) -> Result<http::Response<Bytes>, String> {
-        let mut request = http::Request::post(&self.url)
-            .header(ACCEPT, "application/json")
-            .header(CONTENT_TYPE, "application/x-www-form-urlencoded");
-        if let Some(authorization) = authorization {
-            request = request.header(AUTHORIZATION, authorization.expose());
-        }
-        let request = request.body(form.to_owned().into()).map_err(|error| error.to_string())?;
-        let reply = transport.exchange(request, MAX_REPLY_BYTES).await;
-        reply.map_err(|error| error.to_string().trim_end_matches('.').to_owned())
+    fn request(&self, api: &Shared, form: String) -> Request<Bytes> {
+        let mut request = Request::new(form.into());
+        *request.method_mut() = Method::POST;
+        *request.uri_mut() = self.url.clone();
+        let headers = request.headers_mut();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
+        headers.insert(USER_AGENT, api.default_headers[USER_AGENT].clone());
+        request
+    }
+}
+
+/// Sends a token request, which is always safe to retry: a token that is lost just expires.
+async fn send(api: &Shared, request: Request<Bytes>) -> Result<Response<Bytes>, TokenFailure> {
+    let mut retries = 0;
+    loop {
+        let outcome = api.transport.fetch_document(request.clone()).await;
+        let Some(pause) = retry::pause(outcome.as_ref(), retries).filter(|_| retries < api.retries)
+        else {
+            return outcome
+                .map_err(|error| TokenFailure::Unanswered(error.masked(&api.scrubber).into()));
+        };
+        api.clock.sleep(pause).await;
+        retries += 1;
     }
 }

@@ -1,4 +1,4 @@
-//! Choosing an operation's credentials, and putting each where its scheme says.
+//! Selecting an operation's credentials, and putting each where its scheme says.
 
 use std::collections::BTreeMap;
 
@@ -9,9 +9,9 @@ use http::{HeaderName, HeaderValue};
 
 use super::caller::Key;
 use super::client_credentials::TokenSource;
-use super::secret::Scrubber;
+use super::error::UNSENDABLE;
 use super::target::{Target, with_query_pair};
-use super::{Caller, Error, Secret, SetupError, Upstream};
+use super::{Caller, Error, Scrubber, Secret, SetupError, Upstream};
 use crate::catalogue::{Catalogue, Credential, Scheme, Wire};
 use crate::request::escape;
 
@@ -22,23 +22,23 @@ pub(super) struct Credentials(BTreeMap<String, Entry>);
 #[derive(Debug)]
 struct Entry {
     credential: Credential,
-    held: Option<Held>,
+    source: Option<Source>,
 }
 
 #[derive(Debug)]
-enum Held {
-    Fixed(Secret),
-    Bought(Box<TokenSource>),
+enum Source {
+    Static(Secret),
+    OAuth(Box<TokenSource>),
 }
 
 /// One credential to send with a request.
-pub(super) enum Chosen<'a> {
-    Fixed(&'a Scheme, &'a Secret),
-    Bought(&'a TokenSource),
+pub(super) enum Selected<'a> {
+    Static(&'a Scheme, &'a Secret),
+    OAuth(&'a TokenSource),
 }
 
 impl Credentials {
-    /// Gathers the secrets that the settings give, and teaches them to `scrubber`.
+    /// Gathers the secrets that the settings give, and registers them with `scrubber`.
     pub(super) fn new(
         settings: &Upstream,
         catalogue: &Catalogue,
@@ -46,12 +46,13 @@ impl Credentials {
         scrubber: &mut Scrubber,
     ) -> Result<Self, SetupError> {
         let known: Vec<_> = catalogue.credentials.values().flat_map(variables).collect();
-        if let Some(unknown) = settings.secrets.keys().find(|it| !known.contains(&it.as_str())) {
+        if let Some(unknown) = settings.secrets.keys().find(|name| !known.contains(&name.as_str()))
+        {
             let problem = format!("is none of this API's credentials, which are {known:?}");
             return Err(SetupError::invalid(unknown, problem));
         }
         let read = |variable: &str| match settings.secrets.get(variable) {
-            Some(secret) => Ok(Some(secret.clone()).filter(|it| !it.expose().is_empty())),
+            Some(secret) => Ok(Some(secret.clone()).filter(|secret| !secret.expose().is_empty())),
             None if settings.reads_environment => Secret::from_env(variable),
             None => Ok(None),
         };
@@ -62,9 +63,9 @@ impl Credentials {
             if let Some(secret) = &secret {
                 attach(scheme, secret.expose(), &mut http::Request::default())
                     .map_err(|_| SetupError::invalid(env, UNSENDABLE))?;
-                teach(scrubber, scheme, secret);
+                register_secret(scrubber, scheme, secret);
             }
-            let held = match (scheme, secret) {
+            let source = match (scheme, secret) {
                 (_, None) => None,
                 (Scheme::OAuth2 { token_url, client_id_env, scopes }, Some(secret)) => {
                     let Some(id) = read(client_id_env)? else {
@@ -72,34 +73,34 @@ impl Credentials {
                         return Err(SetupError::invalid(env, problem));
                     };
                     let url = target.token_url(settings.token_url.as_deref(), token_url)?;
-                    let source = TokenSource::new(url, id, secret, scopes, scrubber);
-                    Some(Held::Bought(Box::new(source)))
+                    Some(Source::OAuth(TokenSource::new(url, id, secret, scopes, scrubber).into()))
                 }
-                (_, Some(secret)) => Some(Held::Fixed(secret)),
+                (_, Some(secret)) => Some(Source::Static(secret)),
             };
-            entries.insert(name.clone(), Entry { credential: credential.clone(), held });
+            entries.insert(name.clone(), Entry { credential: credential.clone(), source });
         }
         Ok(Self(entries))
     }
 
     pub(super) fn holds_any(&self) -> bool {
-        self.0.values().any(|entry| entry.held.is_some())
+        self.0.values().any(|entry| entry.source.is_some())
     }
 
-    /// The first alternative that can be met in full, or nothing: the API may not insist.
-    pub(super) fn choose<'a>(&'a self, wire: &Wire, caller: &'a Caller) -> Vec<Chosen<'a>> {
+    /// Returns the first alternative that can be met in full, or nothing: the API may not insist.
+    pub(super) fn select<'a>(&'a self, wire: &Wire, caller: &'a Caller) -> Vec<Selected<'a>> {
         let mut alternatives = wire.credentials.iter().filter(|names| !names.is_empty());
-        let chosen = match &caller.key {
+        let selected = match &caller.key {
             Key::Missing => None,
-            Key::Callers(key) => self.for_one_key(wire).map(|it| vec![Chosen::Fixed(it, key)]),
-            Key::Servers => {
-                alternatives.find_map(|names| names.iter().map(|name| self.own(name)).collect())
+            Key::Callers(key) => {
+                self.for_one_key(wire).map(|scheme| vec![Selected::Static(scheme, key)])
             }
+            Key::Servers => alternatives
+                .find_map(|names| names.iter().map(|name| self.servers_own(name)).collect()),
         };
-        chosen.unwrap_or_default()
+        selected.unwrap_or_default()
     }
 
-    /// What to do about a call that goes out with no credential though it takes one.
+    /// Returns what to do about a call that goes out with no credential though it takes one.
     pub(super) fn hint(&self, wire: &Wire, caller: &Caller) -> Option<String> {
         if self.0.is_empty() && matches!(caller.key, Key::Callers(_)) && caller.forwarded.is_none()
         {
@@ -107,7 +108,7 @@ impl Credentials {
                         API. Whoever runs it can add a credential to its toolmill.toml.";
             return Some(hint.to_owned());
         }
-        if wire.credentials.iter().all(Vec::is_empty) || !self.choose(wire, caller).is_empty() {
+        if wire.credentials.iter().all(Vec::is_empty) || !self.select(wire, caller).is_empty() {
             return None;
         }
         Some(match caller.key {
@@ -125,28 +126,28 @@ impl Credentials {
         })
     }
 
-    fn own(&self, name: &str) -> Option<Chosen<'_>> {
+    fn servers_own(&self, name: &str) -> Option<Selected<'_>> {
         let entry = self.0.get(name)?;
-        Some(match entry.held.as_ref()? {
-            Held::Fixed(secret) => Chosen::Fixed(&entry.credential.scheme, secret),
-            Held::Bought(source) => Chosen::Bought(source),
+        Some(match entry.source.as_ref()? {
+            Source::Static(secret) => Selected::Static(&entry.credential.scheme, secret),
+            Source::OAuth(source) => Selected::OAuth(source),
         })
     }
 
-    /// The scheme for a caller's key. Basic is the last choice, since it wants a user's name too.
+    /// Returns the scheme for a caller's key. Basic is the last choice, since it wants a user's name too.
     fn for_one_key(&self, wire: &Wire) -> Option<&Scheme> {
         let singles = wire.credentials.iter().filter(|names| names.len() == 1);
         let schemes = singles.filter_map(|names| Some(&self.0.get(&names[0])?.credential.scheme));
         schemes.min_by_key(|scheme| **scheme == Scheme::Basic)
     }
 
-    /// The variables that each alternative lacks: `A and B, or C`.
+    /// Returns the variables that each alternative lacks: `A and B, or C`.
     fn unset(&self, wire: &Wire) -> String {
         let mut alternatives = Vec::new();
         for names in wire.credentials.iter().filter(|names| !names.is_empty()) {
             let entries = names.iter().filter_map(|name| self.0.get(name));
-            let unset = entries.filter(|entry| entry.held.is_none());
-            let unset = unset.flat_map(|it| variables(&it.credential)).collect::<Vec<_>>();
+            let unset = entries.filter(|entry| entry.source.is_none());
+            let unset = unset.flat_map(|entry| variables(&entry.credential)).collect::<Vec<_>>();
             if !alternatives.contains(&unset) {
                 alternatives.push(unset);
             }
@@ -155,7 +156,7 @@ impl Credentials {
     }
 }
 
-/// The environment variables that make up a credential.
+/// Returns the environment variables that make up a credential.
 pub(crate) fn variables(credential: &Credential) -> impl Iterator<Item = &str> {
     let client_id = match &credential.scheme {
         Scheme::OAuth2 { client_id_env, .. } => Some(client_id_env.as_str()),
@@ -164,15 +165,13 @@ pub(crate) fn variables(credential: &Credential) -> impl Iterator<Item = &str> {
     client_id.into_iter().chain([credential.env.as_str()])
 }
 
-const UNSENDABLE: &str = "holds a line break, or another character that can't be sent there";
-
 /// Puts `secret` into the request, in place of anything of the same name that arguments set.
 pub(super) fn attach(
     scheme: &Scheme,
     secret: &str,
     request: &mut http::Request<Bytes>,
 ) -> Result<(), Error> {
-    let unsendable = || Error::Credential(format!("the key {UNSENDABLE}"));
+    let unsendable = || Error::UnsendableKey;
     let (name, value) = match scheme {
         Scheme::Bearer | Scheme::OAuth2 { .. } => {
             // People paste the whole header as often as the token.
@@ -191,7 +190,8 @@ pub(super) fn attach(
             let given = request.headers().get(COOKIE).map_or(&[][..], HeaderValue::as_bytes);
             let given = String::from_utf8_lossy(given);
             let others = given.split(';').map(str::trim);
-            let others = others.filter(|it| !it.is_empty() && it.split('=').next() != Some(name));
+            let others =
+                others.filter(|pair| !pair.is_empty() && pair.split('=').next() != Some(name));
             (COOKIE, others.chain([ours.as_str()]).collect::<Vec<_>>().join("; "))
         }
         Scheme::Query { name } => {
@@ -206,7 +206,7 @@ pub(super) fn attach(
 }
 
 /// Adds a secret to `scrubber`, with the parts of it that an API might echo alone.
-pub(super) fn teach(scrubber: &mut Scrubber, scheme: &Scheme, secret: &Secret) {
+pub(super) fn register_secret(scrubber: &mut Scrubber, scheme: &Scheme, secret: &Secret) {
     let secret = secret.expose();
     match scheme {
         Scheme::Basic => {

@@ -1,6 +1,6 @@
 //! A call's one line in the log.
 
-use http::{Method, Uri};
+use http::Method;
 use web_time::Instant;
 
 use super::Caller;
@@ -10,7 +10,7 @@ pub(super) struct Record<'a> {
     caller: &'a Caller,
     tool: &'a str,
     method: Method,
-    uri: Uri,
+    path: String,
     started: Instant,
     pub(super) retries: u32,
     /// The API's status, or the kind of failure.
@@ -18,10 +18,10 @@ pub(super) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub(super) fn start<B>(caller: &'a Caller, tool: &'a str, request: &http::Request<B>) -> Self {
-        let (method, uri) = (request.method().clone(), request.uri().clone());
+    pub(super) fn start(caller: &'a Caller, tool: &'a str, method: &Method, path: String) -> Self {
+        let method = method.clone();
         let outcome = Err("cancelled");
-        Self { caller, tool, method, uri, started: Instant::now(), retries: 0, outcome }
+        Self { caller, tool, method, path, started: Instant::now(), retries: 0, outcome }
     }
 }
 
@@ -32,7 +32,7 @@ impl Drop for Record<'_> {
             caller = self.caller.id(),
             tool = self.tool,
             method = self.method.as_str(),
-            path = self.uri.path(),
+            path = self.path.as_str(),
             status = self.outcome.ok(),
             error = self.outcome.err(),
             ms = self.started.elapsed().as_millis() as u64,

@@ -2,11 +2,18 @@
 //!
 //! [`Upstream`] holds the settings, and [`Connection`] sends requests by them for a [`Caller`].
 
+mod body;
+mod buffers;
+mod call;
 mod caller;
+mod chunks;
 mod client_credentials;
 mod connection;
 mod credentials;
+mod decompress;
+mod delivery;
 mod error;
+mod headers;
 mod limits;
 mod log;
 #[cfg(feature = "network")]
@@ -15,7 +22,9 @@ mod preview;
 mod reach;
 mod redirect;
 mod retry;
+mod scrubber;
 mod secret;
+
 mod target;
 mod transport;
 
@@ -28,12 +37,16 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use http_body_util::Full;
 use tower::{BoxError, Service};
 
-pub(crate) use caller::Key;
+pub use body::ReplyBody;
 pub use caller::{Caller, Forwarded};
+pub(crate) use caller::{Key, ShareKey};
 pub use connection::Connection;
 #[cfg(feature = "cli")]
 pub(crate) use credentials::variables;
-pub use error::{Error, SetupError};
+#[allow(unused_imports)]
+pub(crate) use delivery::OutcomeUnknown;
+pub use error::{Error, RedirectRefusal, SetupError, TokenFailure};
+pub(crate) use scrubber::Scrubber;
 #[cfg(feature = "cli")]
 pub(crate) use secret::is_credential_header;
 pub(crate) use secret::{Secret, mark_if_credential};
@@ -150,17 +163,24 @@ impl Upstream {
         Self { timeout, ..self }
     }
 
-    /// How often a call is tried again where that is safe. The default is 2.
+    /// How often a call is tried again. The default is 2.
+    ///
+    /// A write that may have arrived is sent again only if the config calls it `idempotent`, or it
+    /// carries an idempotency key that the spec declares.
     pub fn retries(self, retries: u32) -> Self {
         Self { retries, ..self }
     }
 
     /// The largest reply that is read, after decompression. The default is 16 MiB.
+    ///
+    /// Large replies together take at most eight times this much memory. Others wait their turn.
     pub fn max_reply_bytes(self, max_reply_bytes: usize) -> Self {
         Self { max_reply_bytes, ..self }
     }
 
-    /// The most calls that may be under way at once. The default is 256.
+    /// The most calls that may be in flight at once. The default is 256.
+    ///
+    /// Over HTTP, one caller gets at most three quarters of the places that the others leave.
     pub fn max_in_flight(self, max_in_flight: usize) -> Self {
         Self { max_in_flight, ..self }
     }

@@ -1,6 +1,7 @@
 //! Where requests go: the base URL, and an operation's own server.
 
 use http::Uri;
+use http::uri::PathAndQuery;
 use url::Url;
 
 use super::{Error, SetupError};
@@ -43,28 +44,33 @@ impl Target {
         self.base.origin()
     }
 
-    /// The absolute URL of a request whose URI is a path and a query.
+    /// Returns the absolute URL of a request whose URI is a path and a query.
     pub(super) fn locate(&self, wire: &Wire, relative: &Uri) -> Result<Uri, Error> {
         let own = wire.server.as_deref().filter(|_| !self.is_replaced);
         let own = own.map(|server| self.base.join(server)).transpose().map_err(unsendable)?;
         let base = own.as_ref().unwrap_or(&self.base).as_str().trim_end_matches('/');
         // The slash is ours, so that nothing after it can be read as part of the host.
-        let rest = relative.path_and_query().map_or("", |it| it.as_str());
+        let rest = relative.path_and_query().map_or("", PathAndQuery::as_str);
         let rest = rest.strip_prefix('/').unwrap_or(rest);
         Uri::try_from([base, "/", rest].concat()).map_err(unsendable)
     }
 
-    /// Where to buy tokens. An issuer on the spec's own server moves with the base URL.
+    /// Returns the token endpoint. An issuer on the spec's own server moves with the base URL.
     pub(super) fn token_url(&self, given: Option<&str>, declared: &str) -> Result<Uri, SetupError> {
         let invalid = |error: &dyn ToString| {
             SetupError::invalid("the token URL", format!("is wrong: {}", error.to_string()))
         };
-        let mut url = self.base.join(given.unwrap_or(declared)).map_err(|it| invalid(&it))?;
-        if given.is_none() && self.published.as_ref().is_some_and(|it| it.origin() == url.origin())
+        let mut url = self.base.join(given.unwrap_or(declared)).map_err(|error| invalid(&error))?;
+        if given.is_none()
+            && self.published.as_ref().is_some_and(|server| server.origin() == url.origin())
         {
-            url = self.base.join(&url[url::Position::BeforePath..]).map_err(|it| invalid(&it))?;
+            url = self
+                .base
+                .join(&url[url::Position::BeforePath..])
+                .map_err(|error| invalid(&error))?;
         }
-        Uri::try_from(http_url("the token URL", url.as_str())?.as_str()).map_err(|it| invalid(&it))
+        Uri::try_from(http_url("the token URL", url.as_str())?.as_str())
+            .map_err(|error| invalid(&error))
     }
 }
 
@@ -83,15 +89,17 @@ pub(crate) fn http_url(setting: &str, text: &str) -> Result<Url, SetupError> {
     Err(SetupError::invalid(setting, problem))
 }
 
-/// `uri` with `name=value` in its query, in place of any other value. Both are already escaped.
+/// Returns `uri` with `name=value` in its query, in place of any other value. Both are already escaped.
 pub(super) fn with_query_pair(uri: &Uri, name: &str, value: &str) -> Result<Uri, Error> {
-    let (text, pair) = (uri.to_string(), format!("{name}={value}"));
+    let text = uri.to_string();
+    let pair = format!("{name}={value}");
     let (resource, query) = text.split_once('?').unwrap_or((&text, ""));
-    let others = query.split('&').filter(|it| !it.is_empty() && it.split('=').next() != Some(name));
+    let others =
+        query.split('&').filter(|other| !other.is_empty() && other.split('=').next() != Some(name));
     let query = others.chain([pair.as_str()]).collect::<Vec<_>>().join("&");
     Uri::try_from(format!("{resource}?{query}")).map_err(unsendable)
 }
 
 fn unsendable(error: impl ToString) -> Error {
-    Error::Unsendable(error.to_string())
+    Error::InvalidUrl { cause: error.to_string() }
 }

@@ -1,25 +1,22 @@
-//! One request and its whole reply, through any tower service.
-
-use std::io::Read;
-use std::iter::successors;
+//! Sends one request through any tower service.
 
 use bytes::Bytes;
-use flate2::read::{MultiGzDecoder, ZlibDecoder};
-use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, HOST};
+use http::header::{ACCEPT, CONTENT_LENGTH, HOST, TRANSFER_ENCODING, USER_AGENT};
 use http::{HeaderValue, Request, Response};
 use http_body::Body;
-use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full};
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, Service, ServiceExt};
 
 use super::Error;
+use super::chunks::{Chunks, RawBody};
+use super::headers::DEFAULT_USER_AGENT;
 
-type ReplyBody = UnsyncBoxBody<Bytes, BoxError>;
+const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Transport {
-    service: BoxCloneSyncService<Request<Full<Bytes>>, Response<ReplyBody>, BoxError>,
+    service: BoxCloneSyncService<Request<Full<Bytes>>, Response<RawBody>, BoxError>,
     pub(super) is_in_process: bool,
 }
 
@@ -42,45 +39,34 @@ impl Transport {
         Self { is_in_process: true, ..self }
     }
 
-    /// Sends a request and reads its reply, of at most `limit` bytes once decompressed.
-    pub(crate) async fn exchange(
+    /// Sends a request, and returns as soon as the head of its response is in.
+    pub(super) async fn open(
         &self,
         mut request: Request<Bytes>,
-        limit: usize,
+    ) -> Result<Response<Chunks>, Error> {
+        self.set_framing(&mut request);
+        let response = self.service.clone().oneshot(request.map(Full::new)).await;
+        response.map(Chunks::of).map_err(Error::from_transport)
+    }
+
+    /// Sends a request for a small document, such as a token or a set of keys, and reads it.
+    pub(crate) async fn fetch_document(
+        &self,
+        mut request: Request<Bytes>,
     ) -> Result<Response<Bytes>, Error> {
-        self.frame(&mut request);
-        let reply = self.service.clone().oneshot(request.map(Full::new)).await.map_err(broken)?;
-        let (mut head, mut body) = reply.into_parts();
-        let status = head.status;
-        let too_large = Error::TooLarge { status, limit };
-        let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
-        if announced > limit {
-            return Err(too_large);
+        request.headers_mut().insert(ACCEPT, HeaderValue::from_static("application/json"));
+        request.headers_mut().entry(USER_AGENT).or_insert(DEFAULT_USER_AGENT);
+        let (head, mut chunks) = self.open(request).await?.into_parts();
+        let mut body = Vec::new();
+        if !chunks.read_into(&mut body, MAX_DOCUMENT_BYTES).await? {
+            return Err(Error::TooLarge { status: head.status, limit: MAX_DOCUMENT_BYTES });
         }
-        let mut bytes = Vec::with_capacity(announced);
-        while let Some(frame) = body.frame().await {
-            let data = frame.map_err(broken)?.into_data().unwrap_or_default();
-            if bytes.len() + data.len() > limit {
-                return Err(too_large);
-            }
-            bytes.extend_from_slice(&data);
-        }
-        if !bytes.is_empty()
-            && let Some(encoding) = head.headers.remove(CONTENT_ENCODING)
-        {
-            head.headers.remove(CONTENT_LENGTH);
-            bytes = decompress(&encoding, bytes, limit)
-                .map_err(|error| Error::Undecodable { status, cause: error.to_string() })?;
-            if bytes.len() > limit {
-                return Err(too_large);
-            }
-        }
-        Ok(Response::from_parts(head, bytes.into()))
+        Ok(Response::from_parts(head, body.into()))
     }
 
     /// Sets the headers that say where a request goes and where it ends, which are never an
     /// argument's to set.
-    fn frame(&self, request: &mut Request<Bytes>) {
+    fn set_framing(&self, request: &mut Request<Bytes>) {
         let length = request.body().len();
         // Some servers refuse an empty POST that doesn't say that it is empty.
         let has_length =
@@ -89,35 +75,14 @@ impl Transport {
         let host = request.uri().authority().filter(|_| self.is_in_process);
         let host = host.and_then(|authority| HeaderValue::from_str(authority.as_str()).ok());
         let headers = request.headers_mut();
-        for name in [HOST, CONTENT_LENGTH, http::header::TRANSFER_ENCODING] {
+        for name in [HOST, CONTENT_LENGTH, TRANSFER_ENCODING] {
             headers.remove(name);
         }
-        headers.extend(host.map(|host| (HOST, host)));
-        headers.extend(has_length.then(|| (CONTENT_LENGTH, length.into())));
-    }
-}
-
-/// Stops one byte past `limit`, so that a small body can't unfold into all of memory.
-fn decompress(encoding: &HeaderValue, bytes: Vec<u8>, limit: usize) -> std::io::Result<Vec<u8>> {
-    let decoder: Box<dyn Read> = match &encoding.as_bytes().to_ascii_lowercase()[..] {
-        b"gzip" | b"x-gzip" => Box::new(MultiGzDecoder::new(&bytes[..])),
-        b"deflate" => Box::new(ZlibDecoder::new(&bytes[..])),
-        b"br" | b"zstd" | b"compress" => {
-            return Err(std::io::Error::other(format!("{encoding:?} was not asked for")));
+        if let Some(host) = host {
+            headers.insert(HOST, host);
         }
-        // Servers put other things here, such as a character set.
-        _ => return Ok(bytes),
-    };
-    let mut plain = Vec::new();
-    decoder.take((limit as u64).saturating_add(1)).read_to_end(&mut plain)?;
-    Ok(plain)
-}
-
-fn broken(error: BoxError) -> Error {
-    error.downcast().map_or_else(|error| Error::Broken(root_cause(&*error)), |ours| *ours)
-}
-
-/// The innermost error, which is the one that says something.
-pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+        if has_length {
+            headers.insert(CONTENT_LENGTH, length.into());
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use axum::response::IntoResponse;
 use serde_json::json;
-use toolmill_runtime::upstream::{Error, Upstream};
+use toolmill_runtime::upstream::{Error, RedirectRefusal, Upstream};
 
 use crate::support::*;
 
@@ -74,8 +74,8 @@ async fn neither_a_public_api_nor_one_in_this_process_redirects_to_loopback() {
     let service =
         tower::service_fn(async |_| Ok::<_, Infallible>(redirect(302, "http://127.0.0.1/")));
     for (upstream, expected) in [
-        (Upstream::through(service), "it leads from a public host into a private network"),
-        (Upstream::in_process(service), "it is on another origin"),
+        (Upstream::through(service), RedirectRefusal::PrivateNetwork),
+        (Upstream::in_process(service), RedirectRefusal::OtherOrigin),
     ] {
         let outcome = send(&connect(upstream.base_url("https://api.invalid")), "GET /").await;
         assert!(matches!(outcome, Err(Error::Redirect { reason, .. }) if reason == expected));

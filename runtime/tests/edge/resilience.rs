@@ -34,8 +34,8 @@ fn hasty() -> (Clock, Arc<Mutex<Vec<f64>>>) {
 async fn only_what_is_safe_to_repeat_is_tried_again() {
     for (line, code, requests) in [
         ("GET /", 503, 3),
-        ("PUT /", 500, 3),
-        ("DELETE /", 502, 3),
+        ("PUT /", 504, 1),
+        ("DELETE /", 502, 1),
         ("POST /", 429, 3),
         ("POST /", 503, 1),
         ("PATCH /", 500, 1),

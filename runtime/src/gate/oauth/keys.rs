@@ -5,7 +5,6 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{ACCEPT, USER_AGENT};
 use jsonwebtoken::DecodingKey;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use serde::Deserialize;
@@ -21,7 +20,6 @@ const MAX_AGE: Duration = Duration::from_secs(600);
 /// The least time between fetches, so that made-up key names can't flood the issuer.
 const MIN_INTERVAL: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_BYTES: usize = 1 << 20;
 
 pub(super) struct Keys {
     issuer: Url,
@@ -94,13 +92,9 @@ impl Keys {
     }
 
     async fn get(&self, url: &str) -> Result<Value, String> {
-        let request = http::Request::get(url)
-            .header(ACCEPT, "application/json")
-            .header(USER_AGENT, "toolmill")
-            .body(Bytes::new())
-            .map_err(|error| error.to_string())?;
-        let reply =
-            self.transport.exchange(request, MAX_BYTES).await.map_err(|it| it.to_string())?;
+        let request =
+            http::Request::get(url).body(Bytes::new()).map_err(|error| error.to_string())?;
+        let reply = self.transport.fetch_document(request).await.map_err(|it| it.to_string())?;
         if !reply.status().is_success() {
             return Err(format!("{url} answered {}", reply.status()));
         }

@@ -94,7 +94,7 @@ impl Connector {
             io.map(|io| Stream { io, peer: Peer::Proxy }).map_err(BoxError::from)
         };
         connected.map_err(|error| {
-            let cause = crate::upstream::transport::root_cause(&*error);
+            let cause = crate::upstream::error::root_cause(&*error);
             format!("the proxy {address} failed: {cause}").into()
         })
     }

@@ -22,8 +22,9 @@ use tower::util::BoxCloneSyncService;
 use tower::{BoxError, Service};
 
 use self::connector::{Connector, Stream};
+use super::error::root_cause;
 use super::reach::Public;
-use super::transport::{Transport, root_cause};
+use super::transport::Transport;
 use super::{Error, Secret, SetupError, Upstream};
 
 /// Under the minute after which many load balancers drop an idle connection: a write on a
@@ -82,7 +83,7 @@ impl Settings {
                 Some(host) if error.is_connect() => {
                     Error::Connect { host: host.to_string(), cause: root_cause(&error) }
                 }
-                _ => Error::Broken(root_cause(&error)),
+                _ => Error::Broken { cause: root_cause(&error) },
             })
         })))
     }
@@ -160,10 +161,10 @@ mod tests {
         let transport = Settings::default().transport().unwrap();
         let mut request = http::Request::get(url).body(Bytes::new()).unwrap();
 
-        let reply = transport.exchange(request.clone(), 100).await.unwrap();
+        let reply = transport.fetch_document(request.clone()).await.unwrap();
         assert!(reply.extensions().get::<Public>().is_none());
         request.extensions_mut().insert(Public);
-        let error = transport.exchange(request, 100).await.unwrap_err().to_string();
+        let error = transport.fetch_document(request).await.unwrap_err().to_string();
         assert!(
             error.contains("private network") && error.ends_with("Nothing was sent."),
             "{error}"
