@@ -88,7 +88,7 @@ fn local(catalogue: &Catalogue, given: &ArgMatches) -> Result<Launch, Failure> {
     let mut blanks: Vec<_> =
         environment::credential_variables(catalogue).into_iter().map(str::to_owned).collect();
     if catalogue.server.is_none() && !args.iter().any(|arg| arg == "--base-url") {
-        blanks.push(flags::twin(catalogue, "base_url"));
+        blanks.push(flags::variable(catalogue, "base_url"));
     }
     let env = blanks.into_iter().map(|variable| (variable, "".into())).collect();
     Ok(Launch::Stdio { command, args, env })

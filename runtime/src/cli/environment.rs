@@ -1,4 +1,4 @@
-//! The variables that a server reads, and stopping at one that it doesn't.
+//! The environment variables that a server reads, and the check for misspelt ones.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
@@ -12,9 +12,9 @@ use crate::upstream::{Secret, SetupError, variables};
 pub const SHARED_SECRET: &str = "MCP_SECRET";
 const CONFIRMATION_KEY: &str = "MCP_CONFIRMATION_KEY";
 
-/// The variables that hold secrets, which have no flag, and what each holds.
+/// Returns the variables that hold secrets, which have no flag, and what each holds.
 pub fn secrets(catalogue: &Catalogue) -> Vec<(String, String)> {
-    let mut of_api = BTreeMap::new();
+    let mut api_secrets = BTreeMap::new();
     for Credential { scheme, env } in catalogue.credentials.values() {
         let content = match scheme {
             Scheme::Bearer => "The API's bearer token".to_owned(),
@@ -23,17 +23,20 @@ pub fn secrets(catalogue: &Catalogue) -> Vec<(String, String)> {
             Scheme::Query { name } => format!("The API's key, for the query parameter {name:?}"),
             Scheme::Cookie { name } => format!("The API's key, for the cookie {name:?}"),
             Scheme::OAuth2 { client_id_env, .. } => {
-                of_api.insert(client_id_env.clone(), "The OAuth 2 client's id".to_owned());
+                api_secrets.insert(client_id_env.clone(), "The OAuth 2 client's id".to_owned());
                 "The OAuth 2 client's secret".to_owned()
             }
         };
-        of_api.insert(env.clone(), content);
+        api_secrets.insert(env.clone(), content);
     }
     let own = [
         (SHARED_SECRET, "What callers over HTTP must send"),
         (CONFIRMATION_KEY, "What replicas sign confirmations with; by default, the secrets above"),
     ];
-    of_api.into_iter().chain(own.map(|(end, it)| (catalogue.variable(end), it.into()))).collect()
+    api_secrets
+        .into_iter()
+        .chain(own.map(|(suffix, content)| (catalogue.variable(suffix), content.into())))
+        .collect()
 }
 
 /// Refuses an unknown `<NAME>_MCP_*` variable: a misspelt `READ_ONLY` would leave writes on.
@@ -47,8 +50,9 @@ pub fn check(catalogue: &Catalogue) -> Result<(), Failure> {
         return Ok(());
     }
     let secrets = secrets(catalogue).into_iter();
-    let mut known: BTreeSet<_> = secrets.flat_map(|(it, _)| [format!("{it}_FILE"), it]).collect();
-    known.extend(flags::ids().iter().map(|id| flags::twin(catalogue, id)));
+    let mut known: BTreeSet<_> =
+        secrets.flat_map(|(name, _)| [format!("{name}_FILE"), name]).collect();
+    known.extend(flags::ids().iter().map(|id| flags::variable(catalogue, id)));
     let complaints: Vec<_> = ours
         .difference(&known)
         .map(|name| {
@@ -62,7 +66,7 @@ pub fn check(catalogue: &Catalogue) -> Result<(), Failure> {
     if complaints.is_empty() { Ok(()) } else { Err(Failure::Usage(complaints.join("\n"))) }
 }
 
-/// Kubernetes sets these in every pod, for a Service that is called `<name>-mcp`.
+/// Whether this is a variable that Kubernetes sets in every pod for a Service that is called `<name>-mcp`.
 fn is_service_link(suffix: &str) -> bool {
     (suffix.starts_with("PORT") || suffix.starts_with("SERVICE_"))
         && env::var_os("KUBERNETES_SERVICE_HOST").is_some()
@@ -76,7 +80,7 @@ pub fn shared_secret(catalogue: &Catalogue) -> Result<Option<Secret>, SetupError
     Secret::from_env(&catalogue.variable(SHARED_SECRET))
 }
 
-/// The key that was set, or else one made from the secrets that replicas already share.
+/// Returns the key that was set, or else one made from the secrets that replicas already share.
 pub fn confirmation_key(catalogue: &Catalogue) -> Result<Option<Vec<u8>>, SetupError> {
     let mut secrets = Vec::from_iter(Secret::from_env(&catalogue.variable(CONFIRMATION_KEY))?);
     if secrets.is_empty() {

@@ -1,4 +1,4 @@
-//! The flags, their twins in the environment, and the help.
+//! The flags, their environment variables, and the help.
 
 use std::env;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
@@ -22,6 +22,12 @@ pub struct Flags {
     /// What to log on stderr: off, error, warn, or info for a line per call
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub log: LevelFilter,
+    /// The largest MCP request to read [default: 16777216 over stdio, 4194304 over HTTP]
+    #[arg(long, value_name = "BYTES")]
+    pub max_request_bytes: Option<NonZeroUsize>,
+    /// How long calls in flight may go on after SIGTERM or SIGINT
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub shutdown_timeout: Duration,
     #[command(flatten)]
     pub tools: Tools,
     #[command(flatten)]
@@ -128,13 +134,10 @@ pub struct Remote {
     /// Allow web pages from these origins
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub allowed_origins: Vec<String>,
-    /// The largest MCP request to read [default: 4194304]
-    #[arg(long, value_name = "BYTES")]
-    pub max_request_bytes: Option<NonZeroUsize>,
     /// Let whoever can connect use the server's own credential
     #[arg(long, value_parser = BoolishValueParser::new())]
     pub no_auth: bool,
-    /// Admit callers with a JWT from this issuer, made out to --public-url
+    /// Admit callers with a JWT from this issuer, whose audience is --public-url
     #[arg(long, value_name = "URL")]
     pub oauth_issuer: Option<String>,
     /// The audience that tokens must name instead
@@ -143,7 +146,7 @@ pub struct Remote {
     /// Where the issuer's keys are, if its metadata doesn't say
     #[arg(long, value_name = "URL")]
     pub oauth_jwks_url: Option<String>,
-    /// Turn away tokens that have neither this scope nor the one for writing
+    /// Refuse tokens that have neither this scope nor the one for writing
     #[arg(long, value_name = "SCOPE")]
     pub oauth_read_scope: Option<String>,
     /// Limit tokens without this scope to reads
@@ -154,14 +157,14 @@ pub struct Remote {
 /// Reads the process's arguments, or exits with the help or a usage error.
 pub fn parse(catalogue: &Catalogue) -> (Flags, ArgMatches) {
     let command = Flags::command().mut_args(|flag| {
-        let twin = twin(catalogue, flag.get_id().as_str());
+        let variable = variable(catalogue, flag.get_id().as_str());
         // Clients' settings often hold an empty string for "not set".
-        let is_blank = env::var_os(&twin).is_some_and(|value| value.is_empty());
+        let is_blank = env::var_os(&variable).is_some_and(|value| value.is_empty());
         let flag = flag.global(true).hide_env(true);
-        if is_blank { flag } else { flag.env(twin) }
+        if is_blank { flag } else { flag.env(variable) }
     });
     let help = Arg::new("help").short('h').long("help").global(true).help_heading(None);
-    let given = command
+    let matches = command
         // The long form gives each flag five lines, and says no more.
         .disable_help_flag(true)
         .arg(help.action(ArgAction::HelpShort).help("Print help"))
@@ -169,16 +172,16 @@ pub fn parse(catalogue: &Catalogue) -> (Flags, ArgMatches) {
         .about(format!("An MCP server for {}. With no flags it serves stdio.", catalogue.title))
         .after_help(epilogue(catalogue))
         .get_matches();
-    (Flags::from_arg_matches(&given).unwrap_or_else(|error| error.exit()), given)
+    (Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), matches)
 }
 
-/// The id of each flag that is a setting: its name, with `_` for `-`.
+/// Returns the id of each flag that is a setting: its name, with `_` for `-`.
 pub fn ids() -> Vec<String> {
     Flags::command().get_arguments().map(|flag| flag.get_id().to_string()).collect()
 }
 
-/// The variable that stands for a flag.
-pub fn twin(catalogue: &Catalogue, id: &str) -> String {
+/// Returns the name of the environment variable that sets a flag.
+pub fn variable(catalogue: &Catalogue, id: &str) -> String {
     catalogue.variable(&format!("MCP_{}", id.to_ascii_uppercase()))
 }
 
@@ -188,11 +191,11 @@ fn epilogue(catalogue: &Catalogue) -> String {
     let secrets = environment::secrets(catalogue);
     let width = secrets.iter().map(|(variable, _)| variable.len()).max().unwrap_or_default();
     let secrets: String =
-        secrets.iter().map(|(it, use_)| format!("  {it:width$}  {use_}\n")).collect();
+        secrets.iter().map(|(name, purpose)| format!("  {name:width$}  {purpose}\n")).collect();
     let toolsets = catalogue.toolsets.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-    let base_url = twin(catalogue, "base_url");
+    let base_url = variable(catalogue, "base_url");
     format!(
-        "Each flag has a twin in the environment: --base-url is {base_url}, and so on.
+        "Each flag has an environment variable: --base-url is {base_url}, and so on.
 
 Secrets come from the environment, or from the file that VARIABLE_FILE names:\n{secrets}
 Toolsets: {toolsets}
@@ -207,7 +210,7 @@ Examples:
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|it| !it.is_zero()).ok_or("expected a number of seconds above 0")
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 fn address(text: &str) -> Result<Authority, &'static str> {
@@ -215,5 +218,5 @@ fn address(text: &str) -> Result<Authority, &'static str> {
         Ok(port) => format!("127.0.0.1:{port}").parse(),
         Err(_) => text.parse(),
     };
-    address.ok().filter(|it| it.port().is_some()).ok_or("expected HOST:PORT or PORT")
+    address.ok().filter(|address| address.port().is_some()).ok_or("expected HOST:PORT or PORT")
 }

@@ -1,7 +1,6 @@
-//! Serving over HTTP until a signal, and then until the calls in flight have ended.
+//! The HTTP server: accepting connections, routing, and graceful shutdown.
 
 use std::convert::Infallible;
-use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -14,43 +13,54 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::server::graceful::GracefulShutdown;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
 use super::Failure;
+use super::shutdown::{POLL_INTERVAL, Shutdown};
 use crate::mount::{Mount, OAUTH_METADATA_PATH, Response, text};
 
 /// Longer than load balancers keep an idle connection, so that they are the ones to close it.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 /// How long open connections still take requests after the signal. Closing one at once would lose
 /// a request that is already on its way, and no proxy sends a POST twice.
-const LAST_ORDERS: Duration = Duration::from_secs(1);
-const TICK: Duration = Duration::from_millis(20);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
+/// The most that hyper buffers for a connection, and so the largest request head.
+const MAX_CONNECTION_BUFFER: usize = 64 << 10;
 
-struct Site {
+struct Router {
     mount: Mount,
     is_closing: AtomicBool,
+    /// Each open connection holds a receiver. A message tells them all to close.
+    connections: watch::Sender<()>,
 }
 
-pub async fn serve(mount: Mount, address: &Authority) -> Result<(), Failure> {
+pub async fn serve(
+    mount: Mount,
+    address: &Authority,
+    mut shutdown: Shutdown,
+) -> Result<(), Failure> {
     let cannot_listen = |error| Failure::Run(format!("can't listen on {address}: {error}"));
-    let mut stop = pin!(stop_signal().map_err(Failure::run)?);
     let listener = TcpListener::bind(address.as_str()).await.map_err(cannot_listen)?;
     let url = format!("http://{}/mcp", listener.local_addr().map_err(cannot_listen)?);
     tracing::info!(target: "toolmill", %url, "listening");
 
-    let site = Arc::new(Site { mount, is_closing: AtomicBool::new(false) });
-    let connections = GracefulShutdown::new();
+    let router = Arc::new(Router {
+        mount,
+        is_closing: AtomicBool::new(false),
+        connections: watch::Sender::new(()),
+    });
     loop {
         tokio::select! {
-            () = &mut stop => break,
+            () = shutdown.signal() => break,
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => site.attend(stream, &connections),
+                Ok((stream, _)) => router.serve_connection(stream),
                 // As when file descriptors run out, which passes as calls end.
                 Err(error) => {
                     tracing::warn!(target: "toolmill", %error, "can't accept a connection");
-                    sleep(5 * TICK).await;
+                    sleep(ACCEPT_RETRY_DELAY).await;
                 }
             },
         }
@@ -62,28 +72,42 @@ pub async fn serve(mount: Mount, address: &Authority) -> Result<(), Failure> {
     drop(listener);
     for stream in waiting {
         let stream = stream.set_nonblocking(true).and_then(|()| TcpStream::from_std(stream));
-        site.attend(stream.map_err(Failure::run)?, &connections);
+        router.serve_connection(stream.map_err(Failure::run)?);
     }
-    site.is_closing.store(true, Relaxed);
-    tracing::info!(target: "toolmill", connections = connections.count(), "stopping");
-    let second_signal = stop_signal().map_err(Failure::run)?;
-    tokio::select! {
-        () = drain(connections) => Ok(()),
-        () = second_signal => Err(Failure::run("stopped with calls in flight")),
-    }
+    router.is_closing.store(true, Relaxed);
+    tracing::info!(target: "toolmill", connections = router.connections.receiver_count(), "stopping");
+    shutdown.finish(router.drain()).await
 }
 
-impl Site {
-    fn attend(self: &Arc<Self>, stream: TcpStream, connections: &GracefulShutdown) {
-        let site = self.clone();
-        let service = service_fn(move |request| site.clone().respond(request));
+impl Router {
+    fn serve_connection(self: &Arc<Self>, stream: TcpStream) {
+        let router = self.clone();
+        let has_had_request = Arc::new(AtomicBool::new(false));
+        let on_request = has_had_request.clone();
+        let service = service_fn(move |request| {
+            on_request.store(true, Relaxed);
+            router.clone().respond(request)
+        });
         // This fails only on a connection that has already gone.
         let _ = stream.set_nodelay(true);
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(IDLE_TIMEOUT)
+            .max_buf_size(MAX_CONNECTION_BUFFER)
             .serve_connection(TokioIo::new(stream), service);
-        tokio::spawn(connections.watch(connection));
+        let mut close = self.connections.subscribe();
+        tokio::spawn(async move {
+            let mut connection = pin!(connection);
+            tokio::select! {
+                _ = connection.as_mut() => return,
+                _ = close.changed() => {}
+            }
+            // hyper would wait for the rest of a connection's first request head.
+            if has_had_request.load(Relaxed) {
+                connection.as_mut().graceful_shutdown();
+                let _ = connection.await;
+            }
+        });
     }
 
     async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Result<Response, Infallible> {
@@ -100,35 +124,15 @@ impl Site {
         }
         Ok(response)
     }
-}
 
-async fn drain(connections: GracefulShutdown) {
-    let started = Instant::now();
-    while connections.count() > 0 && started.elapsed() < LAST_ORDERS {
-        sleep(TICK).await;
-    }
-    connections.shutdown().await;
-}
-
-/// Starts to listen at once, so that no signal falls between here and the first poll.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
+    /// Waits until the calls in flight have been answered and every connection is closed.
+    async fn drain(&self) {
+        let started = Instant::now();
+        while self.connections.receiver_count() > 0 && started.elapsed() < SHUTDOWN_GRACE {
+            sleep(POLL_INTERVAL).await;
         }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
+        self.mount.stop_reading_bodies();
+        self.connections.send_replace(());
+        self.connections.closed().await;
+    }
 }

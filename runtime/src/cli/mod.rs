@@ -4,35 +4,41 @@ mod client_config;
 mod environment;
 mod flags;
 mod http;
+mod log;
+mod readiness;
 mod settings;
-#[cfg(unix)]
-mod sockets;
+mod shutdown;
 mod stdio;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::ArgMatches;
 use rmcp::model::CallToolResult;
 use serde_json::{Map, Value};
 use tokio::runtime;
-use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
 use self::flags::{Command, Flags};
+use self::shutdown::Shutdown;
 use crate::upstream::{Caller, SetupError};
 use crate::{BuildError, Builder, Server};
 
-/// Runs a server as the process's arguments and environment say. What they leave unsaid stays as
-/// `builder` has it.
+/// Runs a server as the process's arguments and environment say. Settings that they don't name
+/// keep the values of `builder`.
 ///
 /// The exit status is 1 if serving or a `call` failed, and 2 if a setting is wrong.
 pub fn run(builder: Builder) -> ExitCode {
-    let (flags, given) = flags::parse(builder.catalogue());
-    let Err(failure) = execute(builder, &flags, &given) else { return ExitCode::SUCCESS };
-    eprintln!("error: {failure}");
-    ExitCode::from(if matches!(failure, Failure::Run(_)) { 1 } else { 2 })
+    let (flags, matches) = flags::parse(builder.catalogue());
+    let status = match execute(builder, &flags, &matches) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            log::write(format!("error: {failure}\n").as_bytes());
+            ExitCode::from(if matches!(failure, Failure::Run(_)) { 1 } else { 2 })
+        }
+    };
+    log::flush();
+    status
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,18 +59,18 @@ impl Failure {
     }
 }
 
-fn execute(builder: Builder, flags: &Flags, given: &ArgMatches) -> Result<(), Failure> {
+fn execute(builder: Builder, flags: &Flags, matches: &ArgMatches) -> Result<(), Failure> {
     let catalogue = builder.catalogue().clone();
     environment::check(&catalogue)?;
-    settings::refuse_secrets_in_flags(flags, given, &catalogue)?;
-    start_logging(flags.log);
+    settings::refuse_secrets_in_flags(flags, matches, &catalogue)?;
+    log::start(flags.log);
     match &flags.command {
         Some(Command::Manifest) => {
             print(&format!("{:#}", settings::offline_server(builder, flags)?.manifest()))
         }
         Some(Command::ClientConfig { client }) => {
             settings::offline_server(builder, flags)?;
-            print(&client_config::render(*client, &catalogue, flags, given)?)
+            print(&client_config::render(*client, &catalogue, flags, matches)?)
         }
         Some(Command::Call { tool, arguments, dry_run }) => {
             call(&settings::server(builder, flags)?, tool, read_arguments(arguments)?, *dry_run)
@@ -74,11 +80,14 @@ fn execute(builder: Builder, flags: &Flags, given: &ArgMatches) -> Result<(), Fa
 }
 
 fn serve(builder: Builder, flags: &Flags) -> Result<(), Failure> {
+    let shutdown = || Shutdown::listen(flags.shutdown_timeout).map_err(Failure::run);
     if let Some(address) = &flags.remote.http {
         let mount = settings::mount(builder, flags, address)?;
-        return block_on(flags.remote.threads.get(), http::serve(mount, address));
+        let serve = async { http::serve(mount, address, shutdown()?).await };
+        return block_on(flags.remote.threads.get(), serve);
     }
-    block_on(1, stdio::serve(settings::server(builder, flags)?))
+    let server = settings::server(builder, flags)?;
+    block_on(1, async { stdio::serve(server, flags.max_request_bytes, shutdown()?).await })
 }
 
 fn call(
@@ -101,12 +110,12 @@ fn call(
     }
     // The reply alone goes to stdout, so that it can be piped; the rest are notes about it.
     print(&blocks.next().unwrap_or_default())?;
-    blocks.for_each(|note| eprintln!("{note}"));
+    blocks.for_each(|note| log::write(format!("{note}\n").as_bytes()));
     Ok(())
 }
 
-fn read_arguments(given: &str) -> Result<Map<String, Value>, Failure> {
-    let text = match given {
+fn read_arguments(argument: &str) -> Result<Map<String, Value>, Failure> {
+    let text = match argument {
         "-" => &io::read_to_string(io::stdin()).map_err(Failure::run)?,
         json => json,
     };
@@ -126,8 +135,9 @@ fn block_on<T>(threads: u16, work: impl Future<Output = Result<T, Failure>>) -> 
     runtime.worker_threads(threads.into());
     let runtime = runtime.enable_all().build().map_err(Failure::run)?;
     let outcome = runtime.block_on(work);
-    // A read from a terminal, or a name look-up, can't be cancelled and isn't worth waiting for.
-    runtime.shutdown_background();
+    // Dropping a call writes its log line, which other threads need a moment for. A read from a
+    // terminal, or a name look-up, can't be cancelled and isn't worth waiting for.
+    runtime.shutdown_timeout(if threads == 1 { Duration::ZERO } else { Duration::from_secs(1) });
     outcome
 }
 
@@ -136,17 +146,4 @@ fn print(text: &str) -> Result<(), Failure> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::run(error)),
         _ => Ok(()),
     }
-}
-
-fn start_logging(level: LevelFilter) {
-    // Below errors, these libraries log whole messages and URLs, which hold callers' data.
-    let targets = Targets::new()
-        .with_default(level)
-        .with_targets(["rmcp", "hyper", "rustls"].map(|it| (it, level.min(LevelFilter::ERROR))));
-    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false);
-    let lines = lines.with_ansi(false).log_internal_errors(false);
-    // A program that has installed a subscriber of its own keeps it.
-    let _ = tracing::subscriber::set_global_default(
-        tracing_subscriber::registry().with(lines).with(targets),
-    );
 }

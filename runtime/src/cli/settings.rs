@@ -16,7 +16,7 @@ use crate::upstream::{SetupError, Upstream, is_credential_header};
 use crate::{Builder, Server};
 
 /// Applies a setting if it was given, so that otherwise the program's own choice stands.
-fn given<T, V>(target: T, value: Option<V>, set: impl FnOnce(T, V) -> T) -> T {
+fn apply<T, V>(target: T, value: Option<V>, set: impl FnOnce(T, V) -> T) -> T {
     match value {
         Some(value) => set(target, value),
         None => target,
@@ -26,14 +26,14 @@ fn given<T, V>(target: T, value: Option<V>, set: impl FnOnce(T, V) -> T) -> T {
 pub fn server(mut builder: Builder, flags: &Flags) -> Result<Server, Failure> {
     let upstream = upstream(mem::take(builder.upstream_mut()), &flags.api)?;
     let key = environment::confirmation_key(builder.catalogue())?;
-    let builder = given(builder, key, Builder::confirmation_key);
+    let builder = apply(builder, key, Builder::confirmation_key);
     Ok(tools(builder, &flags.tools).upstream(upstream).build()?)
 }
 
-/// A server to describe and never to call, which needs no base URL and no credential.
+/// Returns a server to describe and never to call, which needs no base URL and no credential.
 pub fn offline_server(builder: Builder, flags: &Flags) -> Result<Server, Failure> {
-    let nowhere = Upstream::default().base_url("http://offline.invalid");
-    Ok(tools(builder, &flags.tools).upstream(nowhere).build()?)
+    let offline = Upstream::default().base_url("http://offline.invalid");
+    Ok(tools(builder, &flags.tools).upstream(offline).build()?)
 }
 
 pub fn mount(builder: Builder, flags: &Flags, address: &Authority) -> Result<Mount, Failure> {
@@ -54,10 +54,10 @@ pub fn mount(builder: Builder, flags: &Flags, address: &Authority) -> Result<Mou
         )),
         error => error.into(),
     })?;
-    Ok(given(mount, remote.max_request_bytes.map(usize::from), Mount::max_request_bytes))
+    Ok(apply(mount, flags.max_request_bytes.map(usize::from), Mount::max_request_bytes))
 }
 
-/// A flag shows in the list of processes and stays in the shell's history.
+/// Refuses a secret in a flag, which shows in the list of processes and stays in the shell's history.
 pub fn refuse_secrets_in_flags(
     flags: &Flags,
     matches: &ArgMatches,
@@ -67,10 +67,10 @@ pub fn refuse_secrets_in_flags(
     let has_password = flags.api.proxy.as_ref().is_some_and(|url| url.contains('@'));
     for (id, has_secret) in [("header", has_secret_header), ("proxy", has_password)] {
         if has_secret && matches.value_source(id) == Some(ValueSource::CommandLine) {
-            let twin = flags::twin(catalogue, id);
+            let variable = flags::variable(catalogue, id);
             return Err(Failure::Usage(format!(
                 "--{id} holds a credential, which others could read in the list of processes; \
-                 set {twin} instead"
+                 set {variable} instead"
             )));
         }
     }
@@ -79,33 +79,36 @@ pub fn refuse_secrets_in_flags(
 
 fn tools(builder: Builder, flags: &flags::Tools) -> Builder {
     let toolsets = (!flags.toolsets.is_empty()).then(|| items(&flags.toolsets));
-    let builder = given(builder, toolsets, Builder::toolsets);
-    let builder = given(builder, flags.read_only.then_some(true), Builder::read_only);
-    let builder = given(builder, flags.destructive, Builder::destructive);
-    let builder = given(builder, flags.expose, Builder::expose);
-    given(builder, flags.reply_budget, Builder::reply_budget)
+    let builder = apply(builder, toolsets, Builder::toolsets);
+    let builder = apply(builder, flags.read_only.then_some(true), Builder::read_only);
+    let builder = apply(builder, flags.destructive, Builder::destructive);
+    let builder = apply(builder, flags.expose, Builder::expose);
+    apply(builder, flags.reply_budget, Builder::reply_budget)
 }
 
 fn upstream(upstream: Upstream, flags: &flags::Api) -> Result<Upstream, Failure> {
-    let it = network(upstream, flags).credentials_from_env();
-    let it = given(it, flags.base_url.as_ref(), Upstream::base_url);
-    let it = given(it, flags.token_url.as_ref(), Upstream::token_url);
-    let it = given(it, flags.timeout, Upstream::timeout);
-    let it = given(it, flags.retries, Upstream::retries);
-    let it = given(it, flags.max_reply_bytes.map(usize::from), Upstream::max_reply_bytes);
-    let it = given(it, flags.max_in_flight.map(usize::from), Upstream::max_in_flight);
-    let it = given(it, flags.max_calls_per_second, Upstream::max_calls_per_second);
-    Ok(headers(flags)?.into_iter().fold(it, |it, (name, value)| it.header(name, value)))
+    let upstream = network(upstream, flags).credentials_from_env();
+    let upstream = apply(upstream, flags.base_url.as_ref(), Upstream::base_url);
+    let upstream = apply(upstream, flags.token_url.as_ref(), Upstream::token_url);
+    let upstream = apply(upstream, flags.timeout, Upstream::timeout);
+    let upstream = apply(upstream, flags.retries, Upstream::retries);
+    let upstream =
+        apply(upstream, flags.max_reply_bytes.map(usize::from), Upstream::max_reply_bytes);
+    let upstream = apply(upstream, flags.max_in_flight.map(usize::from), Upstream::max_in_flight);
+    let upstream = apply(upstream, flags.max_calls_per_second, Upstream::max_calls_per_second);
+    Ok(headers(flags)?
+        .into_iter()
+        .fold(upstream, |upstream, (name, value)| upstream.header(name, value)))
 }
 
-/// The settings that hold for the OAuth issuer as well as the API.
+/// Applies the settings that hold for the OAuth issuer as well as the API.
 fn network(upstream: Upstream, flags: &flags::Api) -> Upstream {
-    let it = given(upstream, flags.proxy.as_ref(), Upstream::proxy);
-    let it = given(it, flags.ca_file.as_ref(), Upstream::ca_file);
-    given(it, flags.connect_timeout, Upstream::connect_timeout)
+    let upstream = apply(upstream, flags.proxy.as_ref(), Upstream::proxy);
+    let upstream = apply(upstream, flags.ca_file.as_ref(), Upstream::ca_file);
+    apply(upstream, flags.connect_timeout, Upstream::connect_timeout)
 }
 
-/// Not left to clap, whose error would repeat the value.
+/// Parses `--header`. Clap's own error would repeat the value, which may be a secret.
 fn headers(flags: &flags::Api) -> Result<Vec<(HeaderName, HeaderValue)>, Failure> {
     let parse = |line: &str| {
         let (name, value) = line.split_once(':')?;
@@ -134,19 +137,19 @@ fn oauth(flags: &Flags) -> Result<Option<OAuth>, Failure> {
         oauth_audience, oauth_jwks_url, oauth_read_scope, oauth_write_scope, ..
     } = &flags.remote;
     let details = [oauth_audience, oauth_jwks_url, oauth_read_scope, oauth_write_scope];
-    let it = match (&flags.remote.oauth_issuer, &flags.remote.public_url) {
+    let oauth = match (&flags.remote.oauth_issuer, &flags.remote.public_url) {
         (Some(issuer), Some(public_url)) => OAuth::new(issuer, public_url.as_str()),
-        (None, _) if details.iter().all(|it| it.is_none()) => return Ok(None),
+        (None, _) if details.iter().all(|detail| detail.is_none()) => return Ok(None),
         _ => return Err(Failure::Usage("OAuth needs --oauth-issuer and --public-url".to_owned())),
     };
-    let it = given(it, oauth_audience.as_ref(), OAuth::audience);
-    let it = given(it, oauth_jwks_url.as_ref(), OAuth::jwks_url);
-    let it = given(it, oauth_read_scope.as_ref(), OAuth::read_scope);
-    let it = given(it, oauth_write_scope.as_ref(), OAuth::write_scope);
-    Ok(Some(it.network(network(Upstream::default(), &flags.api))))
+    let oauth = apply(oauth, oauth_audience.as_ref(), OAuth::audience);
+    let oauth = apply(oauth, oauth_jwks_url.as_ref(), OAuth::jwks_url);
+    let oauth = apply(oauth, oauth_read_scope.as_ref(), OAuth::read_scope);
+    let oauth = apply(oauth, oauth_write_scope.as_ref(), OAuth::write_scope);
+    Ok(Some(oauth.network(network(Upstream::default(), &flags.api))))
 }
 
-/// A list as people type it: `a, b,`.
+/// Returns the items of a list without spaces and empty entries, as in `a, b,`.
 fn items(list: &[String]) -> impl Iterator<Item = &str> {
     list.iter().map(|item| item.trim()).filter(|item| !item.is_empty())
 }

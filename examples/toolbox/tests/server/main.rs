@@ -7,5 +7,7 @@ mod docs;
 mod embedded;
 mod faults;
 mod replicas;
+mod stdio;
 mod support;
 mod transports;
+mod uploads;

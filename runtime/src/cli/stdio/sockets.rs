@@ -7,13 +7,14 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use tokio::io::AsyncWrite;
-use tokio::net::UnixStream as Watched;
+use tokio::net::UnixStream as AsyncSocket;
 
-/// Stdin and stdout, if both are sockets.
-pub fn standard() -> Option<(Watched, Output)> {
-    let (input, socket) = (socket(&io::stdin())?, socket(&io::stdout())?);
+/// Returns stdin and stdout, if both are sockets.
+pub fn standard() -> Option<(AsyncSocket, SocketWriter)> {
+    let input = socket(&io::stdin())?;
+    let socket = socket(&io::stdout())?;
     input.set_nonblocking(true).and(socket.set_nonblocking(true)).ok()?;
-    Some((Watched::from_std(input).ok()?, Output { socket, watched: None }))
+    Some((AsyncSocket::from_std(input).ok()?, SocketWriter { socket, watched: None }))
 }
 
 fn socket(stream: &impl AsFd) -> Option<UnixStream> {
@@ -23,12 +24,12 @@ fn socket(stream: &impl AsFd) -> Option<UnixStream> {
 
 /// A socket that the reactor watches only while it is full. Watched all along, it would wake this
 /// process whenever the client reads a message.
-pub struct Output {
+pub struct SocketWriter {
     socket: UnixStream,
-    watched: Option<Watched>,
+    watched: Option<AsyncSocket>,
 }
 
-impl AsyncWrite for Output {
+impl AsyncWrite for SocketWriter {
     fn poll_write(
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
@@ -38,7 +39,7 @@ impl AsyncWrite for Output {
             Some(watched) => watched,
             None => match self.socket.write(bytes) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    Watched::from_std(self.socket.try_clone()?)?
+                    AsyncSocket::from_std(self.socket.try_clone()?)?
                 }
                 outcome => return Poll::Ready(outcome),
             },
@@ -69,7 +70,7 @@ mod tests {
     async fn a_message_larger_than_the_socket_waits_for_its_reader() {
         let (socket, mut client) = UnixStream::pair().unwrap();
         socket.set_nonblocking(true).unwrap();
-        let mut output = Output { socket, watched: None };
+        let mut output = SocketWriter { socket, watched: None };
         let message: Vec<u8> = (0..=250).cycle().take(4 << 20).collect();
 
         let mut write = Box::pin(output.write_all(&message));

@@ -11,6 +11,8 @@
 //! # Ok(()) }
 //! ```
 
+mod body;
+
 use std::convert::Infallible;
 use std::fmt::{self, Display};
 use std::sync::{Arc, OnceLock};
@@ -21,16 +23,18 @@ use futures_util::future::BoxFuture;
 use http::header::{
     ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
     ACCESS_CONTROL_EXPOSE_HEADERS, ACCESS_CONTROL_REQUEST_HEADERS, ALLOW, CONTENT_TYPE, ORIGIN,
-    VARY, WWW_AUTHENTICATE,
+    RETRY_AFTER, VARY, WWW_AUTHENTICATE,
 };
 use http::request::Parts;
 use http::{HeaderName, HeaderValue, Method, Request, StatusCode};
 use http_body::Body;
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
+use rmcp::model::{ErrorData, JsonRpcError};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
+use self::body::{BodyError, BodyReader, Buffered};
 use crate::Server;
 use crate::gate::Gate;
 use crate::upstream::SetupError;
@@ -41,25 +45,36 @@ pub const OAUTH_METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 pub(crate) type Response = http::Response<BoxBody<Bytes, Infallible>>;
 
 impl Server {
-    /// The server as a tower service, open to the requests that `gate` admits.
+    /// Returns the server as a tower service, open to the requests that `gate` admits.
     pub fn mount(&self, gate: Gate) -> Result<Mount, SetupError> {
         gate.check(self.connections())?;
         // The gate checks hosts and origins, for the manifest as well.
-        let config = StreamableHttpServerConfig::default()
+        let mut config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
             .disable_allowed_hosts()
             .disable_allowed_origins();
+        // `BodyReader` has applied the limit by the time that rmcp sees a body.
+        config.max_request_body_bytes = usize::MAX;
         let server = self.clone();
         let sessions = Arc::new(NeverSessionManager::default());
         let mcp = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
-        Ok(Mount(Arc::new(Endpoint { server: self.clone(), gate, mcp, manifest: OnceLock::new() })))
+        Ok(Mount(Arc::new(Endpoint {
+            server: self.clone(),
+            gate,
+            bodies: BodyReader::default(),
+            mcp,
+            manifest: OnceLock::new(),
+        })))
     }
 }
 
 /// A tower service that speaks MCP wherever it is mounted, and serves the manifest at
 /// `tools.json` below that. Under OAuth, route [`OAUTH_METADATA_PATH`] and every path below it
 /// here too.
+///
+/// A request's body must keep up 4 KiB a second, and gets 408 once it is 15 seconds behind. See
+/// [`Mount::max_request_bytes`] for the limits on size.
 #[derive(Clone)]
 pub struct Mount(Arc<Endpoint>);
 
@@ -67,16 +82,26 @@ pub struct Mount(Arc<Endpoint>);
 struct Endpoint {
     server: Server,
     gate: Gate,
+    bodies: BodyReader,
     mcp: StreamableHttpService<Server, NeverSessionManager>,
     manifest: OnceLock<Bytes>,
 }
 
 impl Mount {
-    /// The largest MCP request that is read. The default is 4 MiB.
+    /// Sets the size of the largest request. The default is 4 MiB, and a larger one gets 413.
+    ///
+    /// The requests that are arriving or being answered may hold 16 times as much together, and at
+    /// least 64 MiB. Past that, a request of more than 64 KiB gets 503.
     #[must_use]
     pub fn max_request_bytes(mut self, bytes: usize) -> Self {
-        Arc::make_mut(&mut self.0).mcp.config.max_request_body_bytes = bytes;
+        Arc::make_mut(&mut self.0).bodies = BodyReader::new(bytes);
         self
+    }
+
+    /// Answers 503 to every request whose body is still arriving, so that none delays a shutdown.
+    #[cfg(feature = "cli")]
+    pub(crate) fn stop_reading_bodies(&self) {
+        self.0.bodies.stop();
     }
 
     pub(crate) async fn respond<B>(&self, request: Request<B>) -> Response
@@ -85,7 +110,7 @@ impl Mount {
     {
         let (head, body) = request.into_parts();
         if let Err(refusal) = self.0.gate.check_address(&head) {
-            return refusal.map(whole);
+            return refusal.map(full_body);
         }
         let origin = head.headers.get(ORIGIN).cloned();
         let mut response = match head.method {
@@ -105,23 +130,28 @@ impl Mount {
     where
         B: Body<Data: Send, Error: Display> + Send + 'static,
     {
-        let Endpoint { server, gate, mcp, manifest } = &*self.0;
+        let Endpoint { server, gate, bodies, mcp, manifest } = &*self.0;
         if head.uri.path().starts_with(OAUTH_METADATA_PATH) {
             return match gate.resource_metadata() {
-                Some(metadata) => document(&head, metadata.to_string().into()),
+                Some(metadata) => serve_json(&head, metadata.to_string().into()),
                 None => text(StatusCode::NOT_FOUND, "This server doesn't use OAuth.\n"),
             };
         }
         let caller = match gate.admit(&head).await {
             Ok(caller) => caller,
-            Err(refusal) => return refusal.map(whole),
+            Err(refusal) => return refusal.map(full_body),
         };
         if head.uri.path().ends_with("/tools.json") {
             let manifest = manifest.get_or_init(|| server.manifest().to_string().into());
-            return document(&head, manifest.clone());
+            return serve_json(&head, manifest.clone());
         }
+        // The reservation outlives the bytes, since the call holds their contents in other forms.
+        let Buffered { bytes, reservation: _reservation } = match bodies.read(body).await {
+            Ok(buffered) => buffered,
+            Err(error) => return refuse_body(&error),
+        };
         head.extensions.insert(caller);
-        mcp.handle(Request::from_parts(head, body)).await
+        mcp.handle(Request::from_parts(head, Full::new(bytes))).await
     }
 }
 
@@ -149,7 +179,20 @@ impl fmt::Debug for Mount {
     }
 }
 
-/// Tells a browser, whose origin has been checked, that it may send what it asked to.
+/// Returns a JSON-RPC error with no id, which clients show to their user.
+fn refuse_body(error: &BodyError) -> Response {
+    let status = error.status();
+    tracing::info!(target: "toolmill", status = status.as_u16(), %error, "request refused");
+    let error = ErrorData::invalid_request(format!("{error} No tool was called."), None);
+    let json = serde_json::json!(JsonRpcError::new(None, error)).to_string();
+    let mut response = reply(status, CONTENT_TYPE, "application/json", json);
+    if status == StatusCode::SERVICE_UNAVAILABLE {
+        response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1"));
+    }
+    response
+}
+
+/// Answers a CORS preflight request, whose origin the gate has already allowed.
 fn preflight(request: &Parts) -> Response {
     let mut response = reply(StatusCode::NO_CONTENT, ACCESS_CONTROL_ALLOW_METHODS, "GET, POST", "");
     if let Some(asked) = request.headers.get(ACCESS_CONTROL_REQUEST_HEADERS) {
@@ -158,7 +201,7 @@ fn preflight(request: &Parts) -> Response {
     response
 }
 
-fn document(request: &Parts, json: Bytes) -> Response {
+fn serve_json(request: &Parts, json: Bytes) -> Response {
     match request.method {
         Method::GET | Method::HEAD => reply(StatusCode::OK, CONTENT_TYPE, "application/json", json),
         _ => reply(StatusCode::METHOD_NOT_ALLOWED, ALLOW, "GET, HEAD", ""),
@@ -175,12 +218,12 @@ fn reply(
     value: &'static str,
     body: impl Into<Bytes>,
 ) -> Response {
-    let mut response = Response::new(whole(body.into()));
+    let mut response = Response::new(full_body(body.into()));
     *response.status_mut() = status;
     response.headers_mut().insert(header, HeaderValue::from_static(value));
     response
 }
 
-fn whole(body: Bytes) -> BoxBody<Bytes, Infallible> {
+fn full_body(body: Bytes) -> BoxBody<Bytes, Infallible> {
     Full::new(body).boxed()
 }
