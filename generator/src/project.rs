@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::config::{ConfigFile, Decision};
 use crate::files::{Change, Files};
 use crate::load::Spec;
-use crate::model::Api;
+use crate::model::Model;
 use crate::refusal::{Refusal, Refusals};
 use crate::{Error, check, emit, lower, vendor};
 
@@ -18,7 +18,7 @@ pub struct Project {
 /// What a project generates, not yet on disk.
 pub struct Generated {
     pub(crate) files: Files,
-    pub(crate) api: Api,
+    pub(crate) api: Model,
     decisions: Vec<Decision>,
 }
 
@@ -76,18 +76,18 @@ impl Project {
 
     /// The model of the tools, for a command that has no use for their source.
     #[cfg(feature = "cli")]
-    pub(crate) fn api(&self) -> Result<Api, Error> {
+    pub(crate) fn api(&self) -> Result<Model, Error> {
         with_deep_stack(|| self.checked().map_err(|refusals| self.explain(refusals)))
     }
 
-    fn checked(&self) -> Result<Api, Vec<Refusal>> {
+    fn checked(&self) -> Result<Model, Vec<Refusal>> {
         let mut refusals = [self.config.unknown_keys.as_slice(), &self.spec.refusals].concat();
         let api = lower::lower(&self.spec, &self.config, &mut refusals);
         check::check(&api, &self.config, &mut refusals);
         if refusals.is_empty() { Ok(api) } else { Err(refusals) }
     }
 
-    fn emitted(&self, api: Api, decisions: Vec<Decision>) -> Generated {
+    fn emitted(&self, api: Model, decisions: Vec<Decision>) -> Generated {
         let mut files = Files::default();
         files.own_folder(self.config.output(), emit::is_generated_folder, emit::emit(&api));
         if let Some(folder) = self.config.vendor() {

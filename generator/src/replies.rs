@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
+use toolmill_runtime::request::BodyFormat;
+
 use crate::load::Node;
 use crate::lower::media;
 use crate::lower::operations::Operation;
-use crate::model::Format;
 use crate::schema::{declares_bytes, strings};
 
 /// How many properties deep [`text_fields`] looks.
@@ -17,7 +18,7 @@ pub fn schema<'s>(operation: &Operation<'s>) -> Option<Node<'s>> {
     let content = reply.map("content").ok()?;
     let json = content
         .into_iter()
-        .find(|(media_type, _)| media::format_of(media_type) == Some(Format::Json));
+        .find(|(media_type, _)| media::format_of(media_type) == Some(BodyFormat::Json));
     json.map_or(reply, |(_, media)| media).get("schema")
 }
 

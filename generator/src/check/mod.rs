@@ -7,12 +7,12 @@ use serde_json::Value;
 use toolmill_runtime::catalogue::attach_shared_schemas;
 
 use crate::config::ConfigFile;
-use crate::model::{Api, Tool};
+use crate::model::{Model, ToolModel};
 use crate::refusal::{Code, Refusal};
 use crate::schema::{Object, measure};
 use crate::{limits, naming};
 
-pub fn check(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
+pub fn check(api: &Model, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     // Values can't be judged against schemas that were read only in part.
     let is_whole = refusals.is_empty();
     names::check_tools(api, config, refusals);
@@ -32,7 +32,7 @@ pub fn check(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     }
 }
 
-fn check_settings(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
+fn check_settings(api: &Model, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     let name = &api.catalogue.name;
     if !naming::can_name_a_server(name) {
         let why = format!(
@@ -57,7 +57,7 @@ fn check_settings(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     }
 }
 
-fn check_schema(tool: &Tool, refusals: &mut Vec<Refusal>) {
+fn check_schema(tool: &ToolModel, refusals: &mut Vec<Refusal>) {
     let schema = tool.definition.enforced_schema();
     let fault = if measure(&schema).depth > limits::DEPTH {
         (Code::InvalidSpec, format!("the input nests over {} levels deep", limits::DEPTH))
@@ -73,7 +73,7 @@ fn check_schema(tool: &Tool, refusals: &mut Vec<Refusal>) {
 }
 
 /// The config's examples and fixed values must meet the schemas that they stand for.
-fn check_values(tool: &Tool, api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
+fn check_values(tool: &ToolModel, api: &Model, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     let fault = |schema: &Value, value: &Value| {
         let mut schema: Object = schema.as_object()?.clone();
         attach_shared_schemas(&mut schema, |key| {

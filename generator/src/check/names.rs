@@ -2,21 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use toolmill_runtime::catalogue::{BUILT_IN_TOOLS, Definition};
+use toolmill_runtime::catalogue::BUILT_IN_TOOLS;
+use toolmill_runtime::request::Location;
 
 use super::propose;
 use crate::config::{ConfigFile, Decision};
-use crate::model::{Api, Argument, Location, Tool};
+use crate::model::{Argument, Model, ToolModel};
 use crate::naming::{self, LONGEST};
 use crate::refusal::{Code, Refusal};
 
-pub fn check_tools(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
+pub fn check_tools(api: &Model, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     let prefix = config.prefix.as_str();
     if prefix.len() > LONGEST / 2 || !(prefix.is_empty() || naming::is_plain(prefix)) {
         let why = format!("a prefix is at most {} letters, digits, `_` and `-`", LONGEST / 2);
         return refusals.push(config.refuse(["prefix"], why));
     }
-    let mut by_name: BTreeMap<&str, Vec<&Tool>> = BTreeMap::new();
+    let mut by_name: BTreeMap<&str, Vec<&ToolModel>> = BTreeMap::new();
     for tool in &api.tools {
         by_name.entry(&tool.definition.name).or_default().push(tool);
     }
@@ -25,7 +26,7 @@ pub fn check_tools(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) 
         names.filter_map(|name| name.strip_prefix(prefix)).map(str::to_owned).collect();
     for (name, mut tools) in by_name {
         let given =
-            |tool: &Tool| config.tools.get(&tool.id.key).is_some_and(|it| it.name.is_some());
+            |tool: &ToolModel| config.tools.get(&tool.id.key).is_some_and(|it| it.name.is_some());
         // The name stays with the tool that a person gave it to, that has it now, or the plainest.
         let holder = (tools.len() > 1).then(|| committed_route(name, config)).flatten();
         tools.sort_by_key(|it| {
@@ -88,11 +89,12 @@ pub fn check_tools(api: &Api, config: &ConfigFile, refusals: &mut Vec<Refusal>) 
 fn committed_route(name: &str, config: &ConfigFile) -> Option<String> {
     let text =
         std::fs::read_to_string(config.output().join(format!("catalogue/{name}.json"))).ok()?;
-    let request = serde_json::from_str::<Definition>(&text).ok()?.request;
-    Some(format!("{} {}", request.method, request.path))
+    // Read as a value, since the file may be in an earlier format.
+    let request = &text.parse::<serde_json::Value>().ok()?["request"];
+    Some(format!("{} {}", request["method"].as_str()?, request["path"].as_str()?))
 }
 
-pub fn check_arguments(tool: &Tool, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
+pub fn check_arguments(tool: &ToolModel, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     let mut by_name: BTreeMap<&str, Vec<&Argument>> = BTreeMap::new();
     for argument in &tool.arguments {
         by_name.entry(&argument.name).or_default().push(argument);

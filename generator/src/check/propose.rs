@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Argument, Tool};
+use crate::model::{Argument, ToolModel};
 use crate::naming::{self, LONGEST};
 
 /// Clients put their own prefix before a tool's name, so a shortened one leaves room if it can.
@@ -20,8 +20,8 @@ const ABBREVIATIONS: &str = "organization=org organizations=orgs repository=repo
 /// A free name of at most `room` characters for `tool`, which can't be called `name`.
 pub fn tool_name(
     name: &str,
-    tool: &Tool,
-    rival: Option<&Tool>,
+    tool: &ToolModel,
+    rival: Option<&ToolModel>,
     room: usize,
     taken: &mut BTreeSet<String>,
 ) -> String {
@@ -32,7 +32,7 @@ pub fn tool_name(
         let known = [naming::words(&rival.id.path), words.clone()].concat();
         let mut own = naming::words(&tool.id.path.replace('{', " by "));
         own.retain(|word| !known.contains(word));
-        let count = |tool: &Tool| tool.id.path.matches('{').count();
+        let count = |tool: &ToolModel| tool.id.path.matches('{').count();
         if own == ["by"] || count(tool) <= count(rival) {
             own.retain(|word| word != "by");
         }
@@ -59,7 +59,7 @@ pub fn argument_name(argument: &Argument, taken: &mut BTreeSet<String>) -> Strin
     let wire = deunicode::deunicode(&argument.slot.name);
     let spelt = naming::argument(&naming::spell_symbols(&wire));
     let plain = naming::argument(&wire);
-    let located = naming::argument(&format!("{plain} {}", argument.slot.location.word()));
+    let located = naming::argument(&format!("{plain} {}", argument.slot.location.as_str()));
     let words = naming::words(&spelt);
     let short = (2..).map(|number: usize| vec![number.to_string()]);
     let short = [Vec::new()]

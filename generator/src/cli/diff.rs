@@ -30,14 +30,14 @@ pub struct Diff {
 pub struct Output {
     /// How to print the changes
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: OutputFormat,
     /// Exit with 0, not 3, on a breaking or security change
     #[arg(long)]
     exit_zero: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum OutputFormat {
     Text,
     Markdown,
     Json,
@@ -68,9 +68,9 @@ impl Diff {
 impl Output {
     pub fn print(&self, diff: &diff::Diff) -> Outcome {
         ui::print(&match self.format {
-            Format::Text => diff.to_text(),
-            Format::Markdown => diff.to_markdown(),
-            Format::Json => diff.to_json(),
+            OutputFormat::Text => diff.to_text(),
+            OutputFormat::Markdown => diff.to_markdown(),
+            OutputFormat::Json => diff.to_json(),
         })?;
         Ok(if diff.is_breaking() && !self.exit_zero { BREAKING.into() } else { ExitCode::SUCCESS })
     }

@@ -14,7 +14,9 @@
 //! # }
 //! ```
 
+mod format1;
 mod render;
+mod request;
 mod schema;
 mod settings;
 mod snapshot;
@@ -83,7 +85,7 @@ impl Diff {
         );
         with_deep_stack(|| {
             for pair in snapshot::differing_tools(old, new) {
-                let tool = pair.iter().flatten().next().map(|it| it.name.as_str());
+                let tool = pair.iter().flatten().next().map(|tool| tool.name.as_str());
                 tool::compare([old, new], &pair, &mut Log { changes: &mut changes, tool });
                 touched.iter_mut().zip(pair).for_each(|(side, tool)| side.extend(tool));
             }

@@ -7,23 +7,26 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use toolmill_runtime::catalogue::shape::NamedShapes;
 use toolmill_runtime::catalogue::{Catalogue, Definition, FORMAT, attach_shared_schemas};
 
-use super::side_by_side;
+use super::{format1, side_by_side};
 use crate::files::{self, files_under};
-use crate::model::Api;
+use crate::model::Model;
 use crate::program::Program;
-use crate::{Error, Generated};
+use crate::{Error, Generated, emit};
 
 const INDEX: &str = "catalogue.json";
 const TOOLS: &str = "catalogue";
 const SCHEMAS: &str = "catalogue/schemas";
+const SHAPES: &str = "catalogue/shapes";
 
 /// A catalogue: an API's settings and all of its tools.
 pub struct Snapshot {
     pub(super) catalogue: Catalogue,
     pub(super) tools: BTreeMap<String, Definition>,
     schemas: BTreeMap<String, Value>,
+    pub(super) shapes: NamedShapes,
 }
 
 impl Snapshot {
@@ -32,7 +35,7 @@ impl Snapshot {
         Self::of_api(&generated.api)
     }
 
-    pub(crate) fn of_api(api: &Api) -> Self {
+    pub(crate) fn of_api(api: &Model) -> Self {
         let tools = api.tools.iter().map(|it| (it.definition.name.clone(), it.definition.clone()));
         let schemas =
             api.schemas.iter().filter_map(|it| Some((it.key.clone(), it.shared.clone()?)));
@@ -40,6 +43,7 @@ impl Snapshot {
             catalogue: api.catalogue.clone(),
             tools: tools.collect(),
             schemas: schemas.collect(),
+shapes: api.shapes.clone(),
         }
     }
 
@@ -73,7 +77,8 @@ impl Snapshot {
         let git = || Program::new("git", existing);
         let listing = git().args(["ls-tree", "-r", "-z", "--end-of-options", revision]).output()?;
 
-        let (mut names, mut objects) = (Vec::new(), String::new());
+        let mut names = Vec::new();
+let mut objects = String::new();
         for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
             if let Some(name) =
                 Path::new(path).strip_prefix(below).ok().filter(|it| is_in_catalogue(it))
@@ -97,7 +102,7 @@ impl Snapshot {
 
     /// These settings with no tools, to stand for the time before there was a catalogue.
     pub(crate) fn without_tools(&self) -> Self {
-        Self { catalogue: self.catalogue.clone(), tools: BTreeMap::new(), schemas: BTreeMap::new() }
+        Self { catalogue: self.catalogue.clone(), tools: BTreeMap::new(), schemas: BTreeMap::new(), shapes: NamedShapes::default() }
     }
 
     fn parse(folder: &Path, mut files: BTreeMap<PathBuf, String>) -> Result<Option<Self>, Error> {
@@ -114,17 +119,24 @@ impl Snapshot {
             );
             return Err(Error::Catalogue { path, why });
         }
-        let (mut tools, mut schemas) = (BTreeMap::new(), BTreeMap::new());
+        let mut tools = BTreeMap::new();
+let mut schemas = BTreeMap::new();
+        let mut shapes = Vec::new();
         for (name, text) in &files {
+            let path = folder.join(name);
             if name.starts_with(SCHEMAS) {
-                let stem = name.file_stem().unwrap_or_default().to_string_lossy();
-                schemas.insert(stem.into_owned(), from_json(&folder.join(name), text)?);
+                schemas.insert(key_of(name), from_json(&path, text)?);
+            } else if name.starts_with(SHAPES) {
+                shapes.push((key_of(name), from_json(&path, text)?));
             } else {
-                let tool: Definition = from_json(&folder.join(name), text)?;
+                let tool: Definition = match format {
+                    1 => format1::migrate(from_json(&path, text)?).map_err(damaged(&path))?,
+                    _ => from_json(&path, text)?,
+                };
                 tools.insert(tool.name.clone(), tool);
             }
         }
-        Ok(Some(Self { catalogue: from_json(&path, &index)?, tools, schemas }))
+        Ok(Some(Self { catalogue: from_json(&path, &index)?, tools, schemas, shapes: shapes.into_iter().collect() }))
     }
 
     /// Each tool, with the shared schemas that it refers to.
@@ -134,10 +146,8 @@ impl Snapshot {
 
     fn whole(&self, tool: &Definition) -> Definition {
         let mut tool = tool.clone();
-        // The file of a schema that is named like a device of Windows opens with `_`.
-        let find =
-            |key: &str| self.schemas.get(key).or_else(|| self.schemas.get(&format!("_{key}")));
-        attach_shared_schemas(&mut tool.input_schema, |key| find(key).cloned());
+        tool.annotations = tool.annotations.with_effect(tool.effect);
+        attach_shared_schemas(&mut tool.input_schema, |key| self.schemas.get(key).cloned());
         tool
     }
 }
@@ -145,16 +155,16 @@ impl Snapshot {
 /// The old and the new definition of each tool that isn't the same in both. A tool that went and
 /// one that came are one tool if they have one method and path.
 pub fn differing_tools(old: &Snapshot, new: &Snapshot) -> Vec<[Option<Definition>; 2]> {
-    let same_schemas = old.schemas == new.schemas;
-    let (mut pairs, mut added) = (Vec::new(), Vec::new());
+    let same_parts = old.schemas == new.schemas && old.shapes == new.shapes;
+    let mut pairs = Vec::new();
+let mut added = Vec::new();
     for (_, before, after) in side_by_side(&old.tools, &new.tools) {
-        if same_schemas && before == after {
+        if same_parts && before == after {
             continue;
         }
         match [before.map(|it| old.whole(it)), after.map(|it| new.whole(it))] {
             [None, Some(tool)] => added.push(tool),
-            [before, after] if before != after => pairs.push([before, after]),
-            _ => {}
+            pair => pairs.push(pair),
         }
     }
     for pair in &mut pairs {
@@ -164,8 +174,22 @@ pub fn differing_tools(old: &Snapshot, new: &Snapshot) -> Vec<[Option<Definition
             *successor = added.iter().position(is_it).map(|index| added.remove(index));
         }
     }
+    for pair in &mut pairs {
+        match (pair, [old, new].map(|side| side.catalogue.format == 1)) {
+            ([Some(migrated), Some(other)], [true, false])
+            | ([Some(other), Some(migrated)], [false, true]) => format1::fill_unrecorded(migrated, other),
+            _ => {}
+        }
+    }
+    pairs.retain(|[before, after]| before != after);
     pairs.extend(added.into_iter().map(|tool| [None, Some(tool)]));
     pairs
+}
+
+/// The name of the schema or shape in a file, whose stem may have gained a `_` in front.
+fn key_of(file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    stem.strip_prefix('_').filter(|key| emit::file_stem(key) == stem).unwrap_or(&stem).to_owned()
 }
 
 fn is_in_catalogue(name: &Path) -> bool {
@@ -174,8 +198,12 @@ fn is_in_catalogue(name: &Path) -> bool {
 }
 
 fn from_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Error> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| Error::Catalogue {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(damaged(path))
+}
+
+fn damaged(path: &Path) -> impl Fn(serde_json::Error) -> Error {
+    |error| Error::Catalogue {
         path: path.to_owned(),
         why: format!("it isn't as `codegen` wrote it: {error}"),
-    })
+    }
 }

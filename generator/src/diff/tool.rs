@@ -1,15 +1,15 @@
 //! Changes to one tool: what it may do, the request that it sends, and what a model reads.
 
-use toolmill_runtime::catalogue::{Annotations, Catalogue, Definition, Effect, EnvDefault, Wire};
+use toolmill_runtime::catalogue::{Annotations, Catalogue, Definition, Effect, EnvDefault};
 
 use super::Class::{Additive, Breaking, Security, Wording};
-use super::{Log, Snapshot, missing_from, schema, settings, side_by_side, went};
+use super::{Log, Snapshot, missing_from, request, schema, side_by_side, went};
 use crate::schema::strings;
 use crate::words::code;
 
 pub fn compare(snapshots: [&Snapshot; 2], pair: &[Option<Definition>; 2], log: &mut Log) {
     match pair {
-        [Some(old), Some(new)] => changed(snapshots.map(|it| &it.catalogue), old, new, log),
+        [Some(old), Some(new)] => changed(snapshots.map(|side| &side.catalogue), old, new, log),
         [None, Some(new)] => added(snapshots[0], new, log),
         [_, None] => log.note(Breaking, "removed"),
     }
@@ -22,7 +22,7 @@ fn added(before: &Snapshot, tool: &Definition, log: &mut Log) {
         Effect::Read => log.note(Additive, "new, and only reads"),
     }
     let is_known =
-        |url: &String| before.tools.values().any(|it| it.request.server.as_ref() == Some(url));
+        |url: &String| before.tools.values().any(|tool| tool.request.server.as_ref() == Some(url));
     if let Some(url) =
         tool.request.server.as_ref().filter(|url| !url.starts_with('/') && !is_known(url))
     {
@@ -42,7 +42,7 @@ fn changed(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log:
         pinned,
         deprecated,
         annotations,
-        request,
+        request: _,
         defaults: _,
         redact,
         input_schema: _,
@@ -67,8 +67,7 @@ fn changed(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log:
         compare_hints(*annotations, new.annotations, log);
     }
     log.redactions(redact, &new.redact);
-    compare_requests(catalogues, request, &new.request, log);
-    compare_empty_bodies(old, new, log);
+    request::compare(catalogues, old, new, log);
     compare_arguments(old, new, log);
     compare_defaults(old, new, log);
 
@@ -108,78 +107,23 @@ fn compare_hints(old: Annotations, new: Annotations, log: &mut Log) {
     }
 }
 
-fn compare_requests([was, is]: [&Catalogue; 2], old: &Wire, new: &Wire, log: &mut Log) {
-    let Wire {
-        method,
-        path,
-        server,
-        credentials,
-        body,
-        body_required: _,
-        arguments: _,
-        fixed,
-        repeat: _,
-    } = old;
-    log.value(Security, "its own base URL", server, &new.server);
-    let (sent, sends) = (secrets(credentials, was), secrets(&new.credentials, is));
-    // A change to the credential behind a name is noted once, for the server.
-    if *credentials != new.credentials && sent != sends {
-        log.note(Security, format!("sent {sent}, sends {sends}"));
-    }
-    let route = |method: &str, path: &str| format!("{method} {path}");
-    log.value(Breaking, "the request", route(method, path), route(&new.method, &new.path));
-    log.value(if body.is_none() { Additive } else { Breaking }, "the body", body, &new.body);
-    for (place, before, after) in side_by_side(fixed, &new.fixed) {
-        if before != after {
-            log.note(Breaking, went(&format!("the fixed {}", code(place)), before, after));
-        }
-    }
-}
-
-/// What a call that gives none of the body's fields sends, where both schemas take such a call.
-fn compare_empty_bodies(old: &Definition, new: &Definition, log: &mut Log) {
-    let requires_a_field = |tool: &Definition| {
-        let mut places = required(tool).into_iter().filter_map(|it| tool.request.arguments.get(it));
-        places.any(|place| place.starts_with("field ") || place == "body")
-    };
-    match (old.request.body_required, new.request.body_required) {
-        _ if requires_a_field(old) || requires_a_field(new) => {}
-        (false, true) => log.note(Breaking, "now sends an empty body where it sent none"),
-        (true, false) => log.note(Breaking, "no longer sends an empty body"),
-        _ => {}
-    }
-}
-
-fn required(tool: &Definition) -> Vec<&str> {
+/// The names of the arguments that a call must give.
+pub fn required(tool: &Definition) -> Vec<&str> {
     tool.input_schema.get("required").map(strings).unwrap_or_default()
 }
 
-fn secrets(alternatives: &[Vec<String>], catalogue: &Catalogue) -> String {
-    let one = |name: &String| {
-        catalogue.credentials.get(name).map_or_else(|| code(name), settings::credential)
-    };
-    let together = |names: &Vec<String>| Vec::from_iter(names.iter().map(one)).join(" and ");
-    match alternatives {
-        [] => "no credential".to_owned(),
-        _ => Vec::from_iter(alternatives.iter().map(together)).join(" or "),
-    }
-}
-
 fn compare_arguments(old: &Definition, new: &Definition, log: &mut Log) {
-    let (places, new_places) = (&old.request.arguments, &new.request.arguments);
+    let slots = &old.request.arguments;
+    let new_slots = &new.request.arguments;
     let mut renamed = Vec::new();
-    for (name, place) in places {
-        if let Some(new_place) = new_places.get(name) {
-            if place != new_place {
-                log.note_at(
-                    name,
-                    Breaking,
-                    format!("was sent as {}, is sent as {}", code(place), code(new_place)),
-                );
+    for (name, slot) in slots {
+        let mut added = new_slots.iter().filter(|(name, _)| !slots.contains_key(*name));
+        if let Some(new_slot) = new_slots.get(name) {
+            if slot != new_slot {
+                let [was, is] = [slot, new_slot].map(|slot| code(slot.to_string()));
+                log.note_at(name, Breaking, format!("was sent as {was}, is sent as {is}"));
             }
-        } else if let Some((new_name, _)) =
-            new_places.iter().find(|(it, to)| *to == place && !places.contains_key(*it))
-        {
+        } else if let Some((new_name, _)) = added.find(|(_, new_slot)| *new_slot == slot) {
             log.note_at(name, Breaking, format!("renamed to {}", code(new_name)));
             renamed.extend([name, new_name]);
         }
@@ -194,8 +138,8 @@ fn compare_arguments(old: &Definition, new: &Definition, log: &mut Log) {
 fn compare_defaults(old: &Definition, new: &Definition, log: &mut Log) {
     let required = required(old);
     for (name, before, after) in side_by_side(&old.defaults, &new.defaults) {
-        let was_required = before.map_or(required.contains(&name), |it| it.required);
-        let [from, to] = [before, after].map(|default| default.map(|it| &it.env));
+        let was_required = before.map_or(required.contains(&name), |default| default.required);
+        let [from, to] = [before, after].map(|default| default.map(|default| &default.env));
         if from != to {
             // A call that leaves the argument out would send something else than it did.
             let matters =

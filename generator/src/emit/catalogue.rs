@@ -1,29 +1,34 @@
-//! The catalogue as files: one for the API, one for each tool and one for each shared schema.
+//! The catalogue as files: one for the API, one for each tool and one for each shared schema
+//! or named shape.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::Value;
+use toolmill_runtime::catalogue::Definition;
 
 use super::idents;
-use crate::model::Api;
+use crate::model::Model;
 use crate::naming;
 
 /// An object or a list of scalars stays on one line up to this width.
 const WIDTH: usize = 100;
 
 /// The keys that a reader wants first, in this order. The rest follow by the alphabet.
-const LEADING: &str = "name title type format description method path toolsets effect annotations \
-    request inputSchema required";
+const LEADING: &[&str] = &["in", "name", "title", "type", "format", "mediaType", "style", "description", "method", "path", "toolsets", "effect", "annotations", "request", "inputSchema", "required"];
+
+/// The key of a reply's shape. All keys inside it are the names of fields.
+const SHAPE: &str = "reply.shape";
 
 /// Where the definitions went.
 pub struct Paths<'a> {
     /// In the order of the API's tools.
     pub tools: Vec<String>,
     pub schemas: Vec<(&'a str, String)>,
+    pub shapes: Vec<(&'a str, String)>,
 }
 
-pub fn emit<'a>(api: &'a Api, files: &mut BTreeMap<String, String>) -> Paths<'a> {
+pub fn emit<'a>(api: &'a Model, files: &mut BTreeMap<String, String>) -> Paths<'a> {
     let names = api.tools.iter().map(|tool| tool.definition.name.as_str());
     let stems = naming::distinct(
         names,
@@ -32,7 +37,7 @@ pub fn emit<'a>(api: &'a Api, files: &mut BTreeMap<String, String>) -> Paths<'a>
     );
     let tools: Vec<String> = stems.iter().map(|stem| format!("catalogue/{stem}.json")).collect();
     files.insert("catalogue.json".to_owned(), json(&api.catalogue));
-    files.extend(tools.iter().cloned().zip(api.tools.iter().map(|tool| json(&tool.definition))));
+    files.extend(tools.iter().cloned().zip(api.tools.iter().map(|tool| tool_file(&tool.definition))));
 
     let mut schemas = Vec::new();
     for (key, shared) in
@@ -43,18 +48,31 @@ pub fn emit<'a>(api: &'a Api, files: &mut BTreeMap<String, String>) -> Paths<'a>
         schemas.push((key, path));
     }
     schemas.sort();
-    Paths { tools, schemas }
+
+    let mut shapes = Vec::new();
+    for (name, shape) in api.shapes.iter() {
+        let path = format!("catalogue/shapes/{}.json", idents::file_stem(name));
+        files.insert(path.clone(), json_under(SHAPE, shape));
+        shapes.push((name, path));
+    }
+    Paths { tools, schemas, shapes }
+}
+
+/// The hints that follow from the effect are left out, so that the two can't disagree.
+fn tool_file(definition: &Definition) -> String {
+    let annotations = definition.annotations.without_effect(definition.effect);
+    json(&Definition { annotations, ..definition.clone() })
 }
 
 /// JSON for a diff: a line for each fact, and no lines for brackets around a few scalars.
 fn json(value: &impl Serialize) -> String {
+    json_under("", value)
+}
+
+fn json_under(key: &str, value: &impl Serialize) -> String {
+    let value = serde_json::to_value(value).expect("the catalogue's keys are strings");
     let mut text = String::new();
-    write(
-        &serde_json::to_value(value).expect("the catalogue's keys are strings"),
-        "",
-        0,
-        &mut text,
-    );
+    write(&value, key, 0, &mut text);
     text + "\n"
 }
 
@@ -68,17 +86,17 @@ fn write(value: &Value, key: &str, depth: usize, text: &mut String) {
     };
     let holds_names = matches!(
         key,
-        "properties" | "arguments" | "toolsets" | "credentials" | "dependentRequired"
+        SHAPE | "properties" | "arguments" | "encodings" | "toolsets" | "credentials" | "dependentRequired"
     );
     let rank = |key: &str| {
-        LEADING.split(' ').position(|it| it == key && !holds_names).unwrap_or(usize::MAX)
+        LEADING.iter().position(|leading| *leading == key && !holds_names).unwrap_or(usize::MAX)
     };
     entries.sort_by_cached_key(|(key, _)| key.map(|key| (rank(key), key)));
     let label =
         |key: Option<&str>| key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
 
     if entries.is_empty()
-        || (!holds_names || value.is_array()) && entries.iter().all(|(_, it)| is_flat(it))
+        || (!holds_names || value.is_array()) && (key != SHAPE || entries.len() == 1) && entries.iter().all(|(_, it)| is_flat(it))
     {
         let line: Vec<String> = entries.iter().map(|(key, it)| label(*key) + &flat(it)).collect();
         let (line, column) =
@@ -88,9 +106,10 @@ fn write(value: &Value, key: &str, depth: usize, text: &mut String) {
         }
     }
     text.push_str(open);
-    for (index, (key, inner)) in entries.into_iter().enumerate() {
-        text.extend([if index == 0 { "\n" } else { ",\n" }, &"  ".repeat(depth + 1), &label(key)]);
-        write(inner, key.unwrap_or_default(), depth + 1, text);
+    for (index, (name, inner)) in entries.into_iter().enumerate() {
+        text.extend([if index == 0 { "\n" } else { ",\n" }, &"  ".repeat(depth + 1), &label(name)]);
+        let is_shape = key == SHAPE || (key, name, depth) == ("reply", Some("shape"), 1);
+        write(inner, if is_shape { SHAPE } else { name.unwrap_or_default() }, depth + 1, text);
     }
     text.extend(["\n", &"  ".repeat(depth), close]);
 }

@@ -1,32 +1,39 @@
 //! A tool's entry in the table, and its handler: one call for each argument.
 
-use heck::ToSnakeCase;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use serde_json::Value;
+use toolmill_runtime::catalogue::{Definition, Effect, Slot, WireBody};
+use toolmill_runtime::request::{BodyFormat, Encoding, Escape, Layout, Location, Style};
 
 use super::idents::{Owner, ident};
 use super::print;
 use super::types::Field;
-use crate::model::{Body, Encoding, Location, Slot, Style, Tool};
+use crate::model::ToolModel;
 
 /// `fields` are those of the args struct, in the order of the tool's arguments.
-pub fn operation(tool: &Tool, owner: &Owner, fields: &[Field], definition_file: &str) -> String {
+pub fn operation(tool: &ToolModel, owner: &Owner, fields: &[Field], definition_file: &str) -> String {
     let given = tool.arguments.iter().zip(fields).map(|(argument, field)| {
         let field = &field.ident;
         (&argument.slot, quote!(&self.#field))
     });
     let fixed = tool.fixed.iter().map(|(argument, value)| (&argument.slot, fixed_value(value)));
     let (in_body, parameters): (Vec<_>, Vec<_>) =
-        given.chain(fixed).partition(|(slot, _)| slot.location >= Location::Field);
+        given.chain(fixed).partition(|(slot, _)| slot.location.is_in_body());
     let parameters = parameters.iter().map(|(slot, value)| call(slot, value));
     let body = tool.body.as_ref().map(|body| self::body(body, &in_body));
     let sent_body = body.is_some().then(|| quote!(.body(body)));
 
     let definition = &tool.definition;
-    let (ty, name, toolsets) = (&owner.ty, &definition.name, &definition.toolsets);
-    let (method, template) = (&definition.request.method, &tool.template);
-    let effect = ident(&format!("{:?}", definition.effect));
+    let Definition { name, toolsets, .. } = definition;
+let ty = &owner.ty;
+    let method = &definition.request.method;
+let template = &tool.template;
+    let effect = match definition.effect {
+Effect::Read => quote!(Read),
+Effect::Write => quote!(Write),
+Effect::Destroy => quote!(Destroy),
+};
     let pinned = definition.pinned.then(|| quote!(pinned: true,));
     let entry = print::item(quote! {
         const TOOL: Tool = Tool {
@@ -47,9 +54,16 @@ pub fn operation(tool: &Tool, owner: &Owner, fields: &[Field], definition_file: 
     print::block(&format!("impl Operation for {ty}"), &format!("{entry}\n{handler}"))
 }
 
-fn body(body: &Body, values: &[(&Slot, TokenStream)]) -> TokenStream {
-    let (format, media_type) =
-        (ident(&format!("{:?}", body.format).to_snake_case()), &body.media_type);
+fn body(body: &WireBody, values: &[(&Slot, TokenStream)]) -> TokenStream {
+    let format = match body.format {
+        BodyFormat::Json => quote!(json),
+        BodyFormat::JsonLines => quote!(json_lines),
+        BodyFormat::Form => quote!(form),
+        BodyFormat::Multipart => quote!(multipart),
+        BodyFormat::Text => quote!(text),
+        BodyFormat::Binary => quote!(binary),
+    };
+    let media_type = &body.media_type;
     let required = body.always_sent.then(|| quote!(.required()));
     let values = values.iter().map(|(slot, value)| call(slot, value));
     let encodings = body.encodings.iter().map(|(field, encoding)| match encoding {
@@ -64,25 +78,49 @@ fn body(body: &Body, values: &[(&Slot, TokenStream)]) -> TokenStream {
 }
 
 fn call(slot: &Slot, value: &TokenStream) -> TokenStream {
-    let (name, method) = (&slot.name, format!("{:?}", slot.location).to_snake_case());
-    match (slot.location, slot.style.map(style)) {
-        (Location::Body, _) => quote!(.content(#value)),
-        (_, Some(style)) => {
+    let name = &slot.name;
+    let method = match slot.location {
+        Location::Path => "path",
+        Location::Query => "query",
+        Location::QueryString => "query_string",
+        Location::Header => "header",
+        Location::Cookie => "cookie",
+        Location::Field => "field",
+        Location::Filename => "filename",
+        Location::Body => return quote!(.content(#value)),
+    };
+    match slot.style.map(style) {
+        Some(style) => {
             let method = format_ident!("{method}_as");
             quote!(.#method(#name, #value, #style))
         }
-        (_, None) => {
-            let method = ident(&method);
+        None => {
+            let method = ident(method);
             quote!(.#method(#name, #value))
         }
     }
 }
 
 fn style(style: Style) -> TokenStream {
-    let words = style.words();
-    let (layout, modifiers) =
-        (ident(&words[0].to_uppercase()), words[1..].iter().map(|word| ident(word)));
-    quote!(Style::#layout #(.#modifiers())*)
+    let layout = match style.layout {
+        Layout::Simple => quote!(SIMPLE),
+        Layout::Form => quote!(FORM),
+        Layout::Label => quote!(LABEL),
+        Layout::Matrix => quote!(MATRIX),
+        Layout::Spaces => quote!(SPACES),
+        Layout::Tabs => quote!(TABS),
+        Layout::Pipes => quote!(PIPES),
+        Layout::Brackets => quote!(BRACKETS),
+        Layout::Json => quote!(JSON),
+    };
+    let exploded = style.exploded.then(|| quote!(.exploded()));
+    let escape = match style.escape {
+        Escape::All => quote!(),
+        Escape::AllowReserved => quote!(.allow_reserved()),
+        Escape::MultiSegment => quote!(.multi_segment()),
+        Escape::Verbatim => quote!(.verbatim()),
+    };
+    quote!(Style::#layout #exploded #escape)
 }
 
 fn fixed_value(value: &Value) -> TokenStream {

@@ -17,9 +17,11 @@ use std::path::Path;
 
 use quote::quote;
 
-use crate::model::{Api, Tool};
+use crate::model::{Model, ToolModel};
 use crate::naming::{self, Spelling};
 use declarations::Renderer;
+#[cfg(feature = "cli")]
+pub use idents::file_stem;
 use typer::Typer;
 
 const BANNER: &str =
@@ -27,7 +29,7 @@ const BANNER: &str =
 const PRELUDE: &str = "use toolmill_runtime::prelude::*;\n";
 
 /// Each file's path inside the generated folder, and its text.
-pub fn emit(api: &Api) -> BTreeMap<String, String> {
+pub fn emit(api: &Model) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     let catalogue = catalogue::emit(api, &mut files);
     let mut typer = Typer::new(&api.schemas);
@@ -36,7 +38,7 @@ pub fn emit(api: &Api) -> BTreeMap<String, String> {
         idents::SCHEMA_SUFFIX,
     );
 
-    let mut toolsets: BTreeMap<&str, Vec<(&Tool, &str)>> = BTreeMap::new();
+    let mut toolsets: BTreeMap<&str, Vec<(&ToolModel, &str)>> = BTreeMap::new();
     for (tool, file) in api.tools.iter().zip(&catalogue.tools) {
         toolsets.entry(&tool.definition.toolsets[0]).or_default().push((tool, file));
     }
@@ -46,7 +48,7 @@ pub fn emit(api: &Api) -> BTreeMap<String, String> {
         files.insert(format!("{module}.rs"), text);
     }
     let schemas = schemas_module(&mut typer, &schema_names);
-    files.insert("mod.rs".to_owned(), root_module(&modules, schemas.is_some(), &catalogue.schemas));
+    files.insert("mod.rs".to_owned(), root_module(&modules, schemas.is_some(), &catalogue));
     files.extend(schemas.map(|text| ("schemas.rs".to_owned(), text)));
     files
 }
@@ -59,10 +61,10 @@ pub fn is_generated_folder(folder: &Path) -> bool {
 }
 
 fn toolset_module(
-    api: &Api,
+    api: &Model,
     toolset: &str,
     module: &str,
-    tools: &[(&Tool, &str)],
+    tools: &[(&ToolModel, &str)],
     typer: &mut Typer,
     schema_names: &[idents::Owner],
 ) -> String {
@@ -102,13 +104,13 @@ fn schemas_module(typer: &mut Typer, schema_names: &[idents::Owner]) -> Option<S
     (!items.is_empty()).then(|| format!("{BANNER}\n{about}\n{prelude}{}", items.join("\n")))
 }
 
-fn root_module(toolsets: &[String], has_schemas: bool, shared: &[(&str, String)]) -> String {
+fn root_module(toolsets: &[String], has_schemas: bool, paths: &catalogue::Paths) -> String {
     let mut modules: Vec<&str> =
         toolsets.iter().map(String::as_str).chain(has_schemas.then_some("schemas")).collect();
     modules.sort_unstable();
     let modules: String = modules.iter().map(|module| format!("pub mod {module};\n")).collect();
     let toolsets = toolsets.iter().map(|module| idents::ident(module));
-    let shared = shared.iter().map(|(key, file)| quote!((#key, include_str!(#file))));
+    let [shared, shapes] = [&paths.schemas, &paths.shapes].map(|files| files.iter().map(|(key, file)| quote!((#key, include_str!(#file)))));
     let version = env!("CARGO_PKG_VERSION");
     let items = [
         "use toolmill_runtime::catalogue::{Api, assert_generated_by};\n".to_owned(),
@@ -119,6 +121,7 @@ fn root_module(toolsets: &[String], has_schemas: bool, shared: &[(&str, String)]
                 catalogue: include_str!("catalogue.json"),
                 modules: &[#(#toolsets::TOOLS),*],
                 schemas: &[#(#shared),*],
+                shapes: &[#(#shapes),*],
             };
         }),
     ];

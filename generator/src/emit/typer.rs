@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::forms::{Form, form, form_of_type, label};
 use super::idents;
 use super::types::{Declaration, Family, Field, Kind, Ty, Variant};
-use crate::model::{NamedSchema, Tool};
+use crate::model::{NamedSchema, ToolModel};
 use crate::schema::{self, inputs, strings};
 
 const ANYTHING: Ty = Ty::Plain("Value");
@@ -24,7 +24,7 @@ impl<'a> Typer<'a> {
         Self { named, wanted: BTreeSet::new(), nested: Vec::new() }
     }
 
-    pub fn arguments(&mut self, tool: &Tool) -> Family {
+    pub fn arguments(&mut self, tool: &ToolModel) -> Family {
         let arguments = tool.arguments.iter().map(|it| (it.name.as_str(), &it.schema, it.required));
         let kind = Kind::Object { fields: self.fields(arguments.collect(), &[]), undeclared: None };
         let (description, route) = (&tool.definition.description, tool.id.route());

@@ -4,12 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
-use toolmill_runtime::catalogue::EnvDefault;
+use toolmill_runtime::catalogue::{EnvDefault, Slot};
+use toolmill_runtime::request::{Escape, Location, Style};
 
 use super::parameters::Input;
 use super::select::Selected;
 use crate::config::{self, ConfigFile};
-use crate::model::{Argument, Escape, Location, OperationId, Slot, Style, Tool};
+use crate::model::{Argument, OperationId, ToolModel};
 use crate::refusal::{Refusal, correct_or_remove};
 use crate::{naming, prose};
 
@@ -38,7 +39,7 @@ pub struct Settings<'a> {
 /// model would see it.
 fn keys(slot: &Slot) -> [String; 3] {
     let key = slot.key();
-    [format!("{}:{key}", slot.location.word()), key.clone(), naming::argument(&key)]
+    [format!("{}:{key}", slot.location.as_str()), key.clone(), naming::argument(&key)]
 }
 
 impl<'a> Settings<'a> {
@@ -94,7 +95,7 @@ impl<'a> Settings<'a> {
     }
 
     /// Adds each input to `tool`: as an argument, as a fixed value, or not at all.
-    pub fn apply(&self, inputs: Vec<Input>, tool: &mut Tool, refusals: &mut Vec<Refusal>) {
+    pub fn apply(&self, inputs: Vec<Input>, tool: &mut ToolModel, refusals: &mut Vec<Refusal>) {
         let mut uses: BTreeMap<String, usize> = BTreeMap::new();
         for key in inputs.iter().flat_map(|input| BTreeSet::from(keys(&input.slot))) {
             *uses.entry(key).or_default() += 1;
@@ -164,7 +165,7 @@ fn adjust(argument: &mut Argument, settings: &config::Argument) {
     argument.required |= settings.required == Some(true);
     if let (Some(is_multi), Location::Path) = (settings.multi_segment, argument.slot.location) {
         let usual = Style::default_at(Location::Path);
-        let escape = is_multi.then_some(Escape::MultiSegment);
+        let escape = if is_multi { Escape::MultiSegment } else { Escape::All };
         let style = Style { escape, ..argument.slot.style.unwrap_or(usual) };
         argument.slot.style = (style != usual).then_some(style);
     }

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
+use toolmill_runtime::catalogue::Slot;
+use toolmill_runtime::request::{Encoding, Location};
 
 use super::arguments::Settings;
 use super::body::Draft;
 use super::parameters::Input;
-use crate::model::{Argument, Encoding, Location, Slot};
+use crate::model::Argument;
 use crate::naming;
 use crate::schema::{self, Simplifier};
 

@@ -1,12 +1,13 @@
 //! Media types: how each is sent, and which to choose of several.
 
+use toolmill_runtime::request::BodyFormat;
+
 use crate::load::Node;
-use crate::model::Format;
 use crate::naming;
 
 /// What a schema describes, as far as choosing a media type needs to know.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub enum Content {
     Unknown,
     /// A string, or another scalar.
     Text,
@@ -27,20 +28,20 @@ pub fn is_sendable(media_type: &str) -> bool {
 }
 
 /// The format that a media type has whatever its schema says.
-pub fn format_of(media_type: &str) -> Option<Format> {
+pub fn format_of(media_type: &str) -> Option<BodyFormat> {
     let essence = essence(media_type);
     let (family, subtype) = essence.split_once('/').unwrap_or(("", &essence));
     match subtype.trim_start_matches("x-") {
-        "ndjson" | "jsonl" | "jsonlines" | "json-lines" => Some(Format::JsonLines),
-        "www-form-urlencoded" => Some(Format::Form),
-        "json" => Some(Format::Json),
-        other if other.ends_with("+json") || other.starts_with("amz-json") => Some(Format::Json),
-        _ => (family == "multipart").then_some(Format::Multipart),
+        "ndjson" | "jsonl" | "jsonlines" | "json-lines" => Some(BodyFormat::JsonLines),
+        "www-form-urlencoded" => Some(BodyFormat::Form),
+        "json" => Some(BodyFormat::Json),
+        other if other.ends_with("+json") || other.starts_with("amz-json") => Some(BodyFormat::Json),
+        _ => (family == "multipart").then_some(BodyFormat::Multipart),
     }
 }
 
-/// How a body of `shape` is sent as `media_type`, if we can send it.
-pub fn format(media_type: &str, shape: Shape) -> Option<Format> {
+/// How a body of `content` is sent as `media_type`, if we can send it.
+pub fn format(media_type: &str, content: Content) -> Option<BodyFormat> {
     let essence = essence(media_type);
     let is_text = essence.starts_with("text/")
         || ["xml", "yaml", "graphql", "sql", "jwt", "javascript", "sdp"]
@@ -48,75 +49,75 @@ pub fn format(media_type: &str, shape: Shape) -> Option<Format> {
             .any(|it| essence.ends_with(it));
     let is_any = matches!(essence.as_str(), "*/*" | "application/*");
     let is_structured =
-        matches!(shape, Shape::List | Shape::Structured | Shape::StructuredWithFile);
+        matches!(content, Content::List | Content::Structured | Content::StructuredWithFile);
     let is_raw = essence == "application/octet-stream"
         || ["image/", "audio/", "video/"].iter().any(|family| essence.starts_with(family));
-    match (format_of(media_type), shape) {
+    match (format_of(media_type), content) {
         _ if !is_sendable(media_type) => None,
         // Parts and pairs need names.
-        (Some(Format::Multipart), Shape::Text | Shape::Bytes | Shape::List)
-        | (Some(Format::Form), Shape::List) => None,
-        (Some(Format::JsonLines | Format::Form), Shape::Text) => Some(Format::Text),
-        (_, Shape::Bytes) => Some(Format::Binary),
+        (Some(BodyFormat::Multipart), Content::Text | Content::Bytes | Content::List)
+        | (Some(BodyFormat::Form), Content::List) => None,
+        (Some(BodyFormat::JsonLines | BodyFormat::Form), Content::Text) => Some(BodyFormat::Text),
+        (_, Content::Bytes) => Some(BodyFormat::Binary),
         (Some(format), _) => Some(format),
-        _ if is_any => Some(Format::Json),
-        _ if is_raw => Some(Format::Binary),
+        _ if is_any => Some(BodyFormat::Json),
+        _ if is_raw => Some(BodyFormat::Binary),
         // JSON is YAML too, and it is the only text that a structure has.
         _ if is_structured => {
-            (essence.ends_with("yaml") || essence == "text/plain").then_some(Format::Json)
+            (essence.ends_with("yaml") || essence == "text/plain").then_some(BodyFormat::Json)
         }
-        _ if is_text => Some(Format::Text),
-        _ => Some(Format::Binary),
+        _ if is_text => Some(BodyFormat::Text),
+        _ => Some(BodyFormat::Binary),
     }
 }
 
 /// Lower is better: multipart if it carries a file, else JSON, else a form.
-pub fn rank(media_type: &str, format: Format, shape: Shape) -> u8 {
+pub fn rank(media_type: &str, format: BodyFormat, content: Content) -> u8 {
     match (format, essence(media_type).as_str()) {
-        (Format::Multipart, _) if shape == Shape::StructuredWithFile => 0,
-        (Format::Json, "application/json") => 1,
-        (Format::Json, "application/merge-patch+json") => 2,
-        (Format::Json, "application/json-patch+json") => 5,
-        (Format::Json, essence) if essence.contains('*') => 4,
-        (Format::Json, _) if format_of(media_type).is_some() => 3,
-        (Format::Form, _) => 6,
-        (Format::Multipart, _) => 7,
-        (Format::JsonLines, _) => 8,
-        (Format::Text, _) => 9,
-        (Format::Json, _) => 10,
-        (Format::Binary, _) => 11,
+        (BodyFormat::Multipart, _) if content == Content::StructuredWithFile => 0,
+        (BodyFormat::Json, "application/json") => 1,
+        (BodyFormat::Json, "application/merge-patch+json") => 2,
+        (BodyFormat::Json, "application/json-patch+json") => 5,
+        (BodyFormat::Json, essence) if essence.contains('*') => 4,
+        (BodyFormat::Json, _) if format_of(media_type).is_some() => 3,
+        (BodyFormat::Form, _) => 6,
+        (BodyFormat::Multipart, _) => 7,
+        (BodyFormat::JsonLines, _) => 8,
+        (BodyFormat::Text, _) => 9,
+        (BodyFormat::Json, _) => 10,
+        (BodyFormat::Binary, _) => 11,
     }
 }
 
 /// The `Content-Type` for a media type that may be a range.
-pub fn concrete(media_type: &str, format: Format) -> &str {
+pub fn concrete(media_type: &str, format: BodyFormat) -> &str {
     match format {
-        Format::Json if media_type.contains('*') => "application/json",
-        Format::Text if media_type.contains('*') => "text/plain",
-        Format::Multipart if media_type.contains('*') => "multipart/form-data",
-        Format::Multipart => media_type.split(';').next().unwrap_or_default(),
+        BodyFormat::Json if media_type.contains('*') => "application/json",
+        BodyFormat::Text if media_type.contains('*') => "text/plain",
+        BodyFormat::Multipart if media_type.contains('*') => "multipart/form-data",
+        BodyFormat::Multipart => media_type.split(';').next().unwrap_or_default(),
         _ => media_type,
     }
 }
 
-pub fn shape(schema: Option<&Node>) -> Shape {
+pub fn content(schema: Option<&Node>) -> Content {
     let Some(schema) = schema.and_then(|schema| schema.clone().follow().ok()) else {
-        return Shape::Unknown;
+        return Content::Unknown;
     };
     let has = |keys: &[&str]| keys.iter().any(|key| schema.get(key).is_some());
     let types = crate::schema::strings(&schema.value["type"]);
     if crate::schema::declares_bytes(&schema) {
-        Shape::Bytes
+        Content::Bytes
     } else if types.iter().any(|name| naming::is_among("string integer number boolean", name)) {
-        Shape::Text
+        Content::Text
     } else if types.contains(&"array") || has(&["items"]) {
-        Shape::List
+        Content::List
     } else if carries_file(&schema) {
-        Shape::StructuredWithFile
+        Content::StructuredWithFile
     } else if has(&["properties", "allOf", "anyOf", "oneOf"]) {
-        Shape::Structured
+        Content::Structured
     } else {
-        Shape::Unknown
+        Content::Unknown
     }
 }
 

@@ -28,12 +28,12 @@ use toolmill_runtime::catalogue::{Catalogue, FORMAT};
 
 use crate::config::ConfigFile;
 use crate::load::Spec;
-use crate::model::{Api, Tool};
+use crate::model::{Model, ToolModel};
 use crate::refusal::Refusal;
 use crate::schema::Reader;
 use crate::{naming, prose};
 
-pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> Api {
+pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> Model {
     let operations = operations::all(spec, config, refusals);
     let selected = select::select(&operations, config, refusals);
     let toolsets = toolsets::Toolsets::new(&operations, config, refusals);
@@ -56,7 +56,7 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> A
     duplicates::refuse(spec, &selected, &targets, refusals);
     let mut named = named::Named::new(targets, &drafts, spec, config, refusals);
     let mut matched = arguments::Matched::default();
-    let mut tools: Vec<Tool> = drafts
+    let mut tools: Vec<ToolModel> = drafts
         .into_iter()
         .map(|draft| draft.finish(&mut named.simplifier, &mut matched, refusals))
         .collect();
@@ -71,7 +71,7 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> A
     });
     catalogue.toolsets = toolsets.used_by(&tools);
     catalogue.credentials = security.used_by(&tools);
-    Api { catalogue, prefix: config.prefix.clone(), tools, schemas }
+    Model { catalogue, prefix: config.prefix.clone(), tools, schemas, shapes: Default::default() }
 }
 
 fn catalogue(spec: &Spec, config: &ConfigFile) -> Catalogue {

@@ -2,11 +2,12 @@
 
 use openapiv3::{Parameter, PathStyle, QueryStyle};
 use serde_json::{Value, json};
+use toolmill_runtime::catalogue::Slot;
+use toolmill_runtime::request::{BodyFormat, Escape, Layout, Location, Style};
 
 use super::operations::Operation;
 use super::{media, skeleton, template};
 use crate::load::{Dialect, Node};
-use crate::model::{Escape, Format, Layout, Location, Slot, Style};
 use crate::refusal::{Code, Collect, Place, Refusal};
 use crate::schema::{Reader, one_or_many};
 use crate::{naming, prose};
@@ -81,18 +82,19 @@ pub fn locate(node: &Node, path: &str) -> Result<Input, Refusal> {
     let parameter = skeleton::parameter(node, if is_whole_query { "query" } else { &location })?;
     let data = parameter.parameter_data_ref();
     let (location, layout, mut escape) = match &parameter {
-        Parameter::Query { .. } if is_whole_query => (Location::QueryString, Layout::Form, None),
+        Parameter::Query { .. } if is_whole_query => (Location::QueryString, Layout::Form, Escape::All),
         Parameter::Query { style, allow_reserved, .. } => {
-            (Location::Query, query_layout(style), allow_reserved.then_some(Escape::AllowReserved))
+            let escape = if *allow_reserved { Escape::AllowReserved } else { Escape::All };
+(Location::Query, query_layout(style), escape)
         }
-        Parameter::Path { style: PathStyle::Simple, .. } => (Location::Path, Layout::Simple, None),
-        Parameter::Path { style: PathStyle::Label, .. } => (Location::Path, Layout::Label, None),
-        Parameter::Path { style: PathStyle::Matrix, .. } => (Location::Path, Layout::Matrix, None),
-        Parameter::Header { .. } => (Location::Header, Layout::Simple, None),
+        Parameter::Path { style: PathStyle::Simple, .. } => (Location::Path, Layout::Simple, Escape::All),
+        Parameter::Path { style: PathStyle::Label, .. } => (Location::Path, Layout::Label, Escape::All),
+        Parameter::Path { style: PathStyle::Matrix, .. } => (Location::Path, Layout::Matrix, Escape::All),
+        Parameter::Header { .. } => (Location::Header, Layout::Simple, Escape::All),
         Parameter::Cookie { .. } => (
             Location::Cookie,
             Layout::Form,
-            (node.value["style"] == "cookie").then_some(Escape::Verbatim),
+            if node.value["style"] == "cookie" { Escape::Verbatim } else { Escape::All },
         ),
     };
     if location == Location::Header && data.name.parse::<http::HeaderName>().is_err() {
@@ -105,7 +107,7 @@ pub fn locate(node: &Node, path: &str) -> Result<Input, Refusal> {
         || node.get("schema").is_some_and(|schema| says_multi_segment(&schema))
         || template::is_greedy(path, &data.name);
     if location == Location::Path && is_multi_segment {
-        escape = Some(Escape::MultiSegment);
+        escape = Escape::MultiSegment;
     }
     let explodes = layout == Layout::Form && node.value["style"] != "simple";
     let mut style =
@@ -114,7 +116,7 @@ pub fn locate(node: &Node, path: &str) -> Result<Input, Refusal> {
         style = collection_style(node, layout)?;
     }
     if content(node)?
-        .is_some_and(|(media_type, _)| media::format_of(media_type) == Some(Format::Json))
+        .is_some_and(|(media_type, _)| media::format_of(media_type) == Some(BodyFormat::Json))
     {
         style = Style::new(Layout::Json, false);
     }

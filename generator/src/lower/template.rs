@@ -1,10 +1,10 @@
 //! A path key as the runtime fills it in, and whether its parameters agree with it.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use toolmill_runtime::request::Location;
 
 use super::operations::Operation;
 use super::parameters::Input;
-use crate::model::Location;
 use crate::refusal::{Code, Refusal};
 
 const NOT_IN_A_URL: &AsciiSet = &CONTROLS

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::select::Selected;
 use crate::config::{ConfigFile, Tie};
-use crate::model::Tool;
+use crate::model::ToolModel;
 use crate::refusal::{Refusal, push_key};
 use crate::schema;
 
 pub fn apply(
-    tool: &mut Tool,
+    tool: &mut ToolModel,
     selected: &Selected,
     config: &ConfigFile,
     refusals: &mut Vec<Refusal>,

@@ -2,7 +2,8 @@
 //! schema is read.
 
 use serde_json::Value;
-use toolmill_runtime::catalogue::{Definition, Wire};
+use toolmill_runtime::catalogue::{Definition, Fixed, Slot, Wire};
+use toolmill_runtime::request::{Layout, Location};
 
 use super::arguments::{Matched, Settings};
 use super::parameters::{self, Input};
@@ -11,7 +12,7 @@ use super::select::Selected;
 use super::{body, describe, effect, flatten, template, withheld};
 use crate::config::ConfigFile;
 use crate::load::Node;
-use crate::model::{Argument, Layout, Location, Slot, Tool};
+use crate::model::{Argument, ToolModel};
 use crate::refusal::{Code, Collect, Refusal};
 use crate::schema::{self, Reader, Simplifier};
 
@@ -99,7 +100,7 @@ impl<'a, 's> Draft<'a, 's> {
         simplifier: &mut Simplifier,
         matched: &mut Matched,
         refusals: &mut Vec<Refusal>,
-    ) -> Tool {
+    ) -> ToolModel {
         let Self {
             selected,
             definition,
@@ -110,7 +111,7 @@ impl<'a, 's> Draft<'a, 's> {
             mut faults,
         } = self;
         let (operation, settings) = (selected.operation, Settings::new(selected, config));
-        let mut tool = Tool {
+        let mut tool = ToolModel {
             id: operation.id.clone(),
             place: operation.node.get("operationId").unwrap_or(operation.node.clone()).place,
             definition,
@@ -181,7 +182,7 @@ fn definition(Selected { operation, settings }: &Selected, config: &ConfigFile) 
 }
 
 /// Path values keep the order of the path. The rest is sorted, so that no spec's order shows.
-fn sort_arguments(tool: &mut Tool) {
+fn sort_arguments(tool: &mut ToolModel) {
     let order = |Argument { slot, .. }: &Argument| {
         let in_template = || tool.template.find(&format!("{{{}}}", slot.name));
         (slot.location, (slot.location == Location::Path).then(in_template), slot.name.clone())
@@ -191,24 +192,13 @@ fn sort_arguments(tool: &mut Tool) {
 }
 
 /// Puts into the catalogue what the handler does, so that `diff` sees a change of encoding.
-fn restate_handler(tool: &mut Tool) {
-    let encodings = tool.body.as_ref().map_or(&[][..], |body| &body.encodings);
-    let destination = |slot: &Slot| match encodings.iter().find(|(field, _)| *field == slot.name) {
-        Some((_, encoding)) if slot.location == Location::Field => format!("{slot} ({encoding})"),
-        _ => slot.to_string(),
-    };
+fn restate_handler(tool: &mut ToolModel) {
     let wire = &mut tool.definition.request;
     for argument in &tool.arguments {
-        wire.arguments.insert(argument.name.clone(), destination(&argument.slot));
+        wire.arguments.insert(argument.name.clone(), argument.slot.clone());
     }
     for (argument, value) in &tool.fixed {
-        wire.fixed.insert(destination(&argument.slot), value.clone());
+        wire.fixed.push(Fixed { slot: argument.slot.clone(), value: value.clone() });
     }
-    wire.body = tool.body.as_ref().map(|body| body.media_type.clone());
-    wire.body_required = tool.body.as_ref().is_some_and(|body| body.always_sent);
-    if let Some(body) = &mut wire.body
-        && tool.arguments.iter().any(|argument| argument.slot.location == Location::Body)
-    {
-        body.extend(encodings.iter().map(|(field, encoding)| format!("; {field} ({encoding})")));
-    }
+    wire.body = tool.body.clone();
 }

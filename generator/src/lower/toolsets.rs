@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::operations::{Operation, path_tag};
 use crate::config::{ConfigFile, Decision};
-use crate::model::Tool;
+use crate::model::ToolModel;
 use crate::refusal::{Code, Refusal};
 use crate::{naming, prose};
 
@@ -88,7 +88,7 @@ impl<'a> Toolsets<'a> {
     }
 
     /// The description of each toolset that has a tool.
-    pub fn used_by(&self, tools: &[Tool]) -> BTreeMap<String, String> {
+    pub fn used_by(&self, tools: &[ToolModel]) -> BTreeMap<String, String> {
         let used: BTreeSet<&String> =
             tools.iter().flat_map(|tool| &tool.definition.toolsets).collect();
         let describe = |name: &String| {

@@ -4,10 +4,12 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use toolmill_runtime::catalogue::Slot;
+use toolmill_runtime::request::{Encoding, Layout, Location, Style};
 
 use super::arguments::Settings;
 use super::parameters::Input;
-use crate::model::{Argument, Encoding, Layout, Location, Slot, Style, Tool};
+use crate::model::{Argument, ToolModel};
 use crate::refusal::Place;
 use crate::schema::{self, Simplifier};
 
@@ -59,7 +61,7 @@ impl Taker<'_> {
 }
 
 /// The rules that refuse a `withheld` name, or one in the path's own query, as an argument's entry.
-pub fn rules(tool: &Tool, withheld: &[Slot], simplifier: &mut Simplifier) -> Vec<Value> {
+pub fn rules(tool: &ToolModel, withheld: &[Slot], simplifier: &mut Simplifier) -> Vec<Value> {
     let own_query = tool.template.split_once('?').into_iter().flat_map(|(_, it)| it.split('&'));
     let own_query = own_query.filter_map(|pair| Some((Location::Query, pair.split('=').next()?)));
     let withheld = withheld.iter().map(|slot| (slot.location, slot.name.as_str()));
@@ -78,13 +80,11 @@ pub fn rules(tool: &Tool, withheld: &[Slot], simplifier: &mut Simplifier) -> Vec
 }
 
 /// Where the entries of an object in `argument` go, if they go under their own names.
-fn home_of_entries(Argument { slot, .. }: &Argument, tool: &Tool) -> Option<Location> {
+fn home_of_entries(Argument { slot, .. }: &Argument, tool: &ToolModel) -> Option<Location> {
     let spreads = |style: Style| style.exploded && style.layout != Layout::Json;
     let is_spread = slot.style.is_none_or(spreads);
-    let mut encodings = tool.body.iter().flat_map(|body| &body.encodings);
-    let is_spread_field = encodings.any(|(field, encoding)| {
-        *field == slot.name && matches!(encoding, Encoding::Styled(style) if spreads(*style))
-    });
+    let encoding = tool.body.as_ref().and_then(|body| body.encodings.get(&slot.name));
+    let is_spread_field = matches!(encoding, Some(Encoding::Styled(style)) if spreads(*style));
     match slot.location {
         Location::Query | Location::QueryString if is_spread => Some(Location::Query),
         Location::Cookie if is_spread => Some(Location::Cookie),

@@ -175,7 +175,7 @@ fn openapi_3_2_has_more_methods_and_a_whole_query() {
     assert_eq!(case.tool("find")["effect"], "read");
     assert_eq!(
         case.tool("link_things")["request"]["arguments"]["q"],
-        "querystring q (form, exploded)"
+        serde_json::json!({"in": "querystring", "style": "form", "exploded": true})
     );
 }
 

@@ -53,13 +53,13 @@ fn a_verb_that_changes_things_outranks_the_method() {
 }
 
 #[test]
-fn annotations_claim_no_more_than_is_known() {
+fn a_file_states_only_the_hints_that_its_effect_does_not_imply() {
     let annotations = |method| tool(method, "/things", "{}", "{}").0["annotations"].take();
-    assert_eq!(annotations("get"), json!({"readOnlyHint": true}));
-    assert_eq!(annotations("post"), json!({"readOnlyHint": false}));
+    assert_eq!(annotations("get"), Value::Null);
+    assert_eq!(annotations("post"), Value::Null);
     assert_eq!(
         annotations("delete"),
-        json!({"readOnlyHint": false, "destructiveHint": true, "idempotentHint": true})
+        json!({"idempotentHint": true})
     );
 }
 
@@ -139,7 +139,7 @@ fn the_best_media_type_is_sent() {
             &json!({"requestBody": {"content": content}}).to_string(),
             "{}",
         );
-        assert_eq!(tool["request"]["body"], sent);
+        assert_eq!(tool["request"]["body"]["mediaType"], sent);
     }
 }
 

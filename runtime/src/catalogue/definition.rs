@@ -39,7 +39,8 @@ pub struct Definition {
     /// Whether the API's owners advise against it.
     #[serde(skip_serializing_if = "is_default")]
     pub deprecated: bool,
-    /// The MCP hints.
+    /// The MCP hints. A file states only those that the effect doesn't imply.
+    #[serde(skip_serializing_if = "is_default")]
     pub annotations: Annotations,
     /// The HTTP request.
     pub request: Wire,
@@ -93,6 +94,40 @@ pub struct Annotations {
     /// It reaches people or systems outside the API.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub open_world_hint: Option<bool>,
+}
+
+impl Annotations {
+    /// Returns these hints, and where one is absent, the hint that `effect` implies.
+    #[must_use]
+    pub fn with_effect(self, effect: Effect) -> Self {
+        let implied = Self::implied_by(effect);
+        Self {
+            read_only_hint: self.read_only_hint.or(implied.read_only_hint),
+            destructive_hint: self.destructive_hint.or(implied.destructive_hint),
+            ..self
+        }
+    }
+
+    /// Returns these hints without those that `effect` implies.
+    #[must_use]
+    pub fn without_effect(self, effect: Effect) -> Self {
+        let implied = Self::implied_by(effect);
+        let unless = |hint: Option<bool>, implied| hint.filter(|_| hint != implied);
+        Self {
+            read_only_hint: unless(self.read_only_hint, implied.read_only_hint),
+            destructive_hint: unless(self.destructive_hint, implied.destructive_hint),
+            ..self
+        }
+    }
+
+    /// That a write destroys nothing isn't implied: only the config can say so.
+    fn implied_by(effect: Effect) -> Self {
+        Self {
+            read_only_hint: Some(effect == Effect::Read),
+            destructive_hint: (effect == Effect::Destroy).then_some(true),
+            ..Self::default()
+        }
+    }
 }
 
 /// An argument that the environment supplies when a call leaves it out.

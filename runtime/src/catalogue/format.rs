@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Credential, Replies};
 
 /// The version of the catalogue's format.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// `catalogue.json`: what holds for the API as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

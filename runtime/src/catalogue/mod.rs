@@ -10,6 +10,7 @@ mod format;
 mod paging;
 mod reply;
 mod secret_names;
+pub mod shape;
 mod shared_schemas;
 mod wire;
 
@@ -50,6 +51,8 @@ pub struct Api {
     pub modules: &'static [&'static [Tool]],
     /// The name and text of each schema that tools refer to instead of inlining it.
     pub schemas: &'static [(&'static str, &'static str)],
+    /// The name and text of each named shape of a reply.
+    pub shapes: &'static [(&'static str, &'static str)],
 }
 
 impl Api {
@@ -66,12 +69,20 @@ impl Api {
         parse(self.catalogue)
     }
 
-    /// A tool's definition, with the shared schemas that it refers to under `$defs`.
+    /// The shapes that the shapes of replies refer to. Each is parsed when it is first used.
+    pub fn named_shapes(&self) -> shape::NamedShapes {
+        shape::NamedShapes::from_stored(self.shapes)
+    }
+
+    /// A tool's definition, with the shared schemas that it refers to under `$defs`. Its effect is
+    /// the table's, and its hints include those that the effect implies.
     ///
     /// # Panics
     /// If the generated files were edited by hand.
     pub fn definition(&self, tool: &Tool) -> Definition {
         let mut definition: Definition = parse(tool.definition);
+        definition.effect = tool.effect;
+        definition.annotations = definition.annotations.with_effect(tool.effect);
         if !self.schemas.is_empty() {
             attach_shared_schemas(&mut definition.input_schema, |wanted| {
                 let (_, text) = self.schemas.iter().find(|(name, _)| *name == wanted)?;
@@ -104,10 +115,9 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// What generated code leaves unsaid of the tool whose arguments are a `T`.
+    /// Default field values for a tool whose arguments are `T`.
     pub const fn of<T: Operation>() -> Self {
-        let (effect, handler) = (Effect::Destroy, handle::<T>);
-        Self { name: "", effect, toolsets: &[], pinned: false, definition: "", handler }
+        Self { name: "", effect: Effect::Destroy, toolsets: &[], pinned: false, definition: "", handler: handle::<T> }
     }
 
     /// Reads validated arguments into the tool's struct and runs its handler.
@@ -134,9 +144,8 @@ pub trait Operation: FromJson + ToJson {
 
 /// Stops the build of generated code that another version of the generator wrote.
 pub const fn assert_generated_by(version: &str) {
-    let (theirs, ours) = (version.as_bytes(), env!("CARGO_PKG_VERSION").as_bytes());
     assert!(
-        theirs.eq_ignore_ascii_case(ours),
+        version.as_bytes().eq_ignore_ascii_case(env!("CARGO_PKG_VERSION").as_bytes()),
         concat!(
             "src/generated/ was not written for toolmill-runtime ",
             env!("CARGO_PKG_VERSION"),

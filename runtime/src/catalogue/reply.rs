@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Definition;
+use super::shape::{LazyShape, NamedShapes, Shape};
 use crate::path::Path;
 
 /// How replies reach the model.
@@ -49,9 +50,19 @@ pub struct ReplyContract {
     /// The paths that are never sealed for their names alone, beside [`Replies::not_secret`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_secret: Vec<Path>,
+    /// The shape of the whole reply, outside any envelope, if the spec describes it as JSON.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<LazyShape>,
 }
 
 impl Replies {
+    /// Returns the shape of what a caller of `tool` gets, which is the envelope's data if it has any.
+    pub fn returned_shape(&self, tool: &Definition, names: &NamedShapes) -> Option<Shape> {
+        let whole = tool.reply.shape.as_ref()?.get();
+        let data = self.envelope.as_ref().and_then(|envelope| envelope.data.as_ref());
+        Some(data.and_then(|data| whole.at(data, names)).unwrap_or_else(|| whole.clone()))
+    }
+
     /// Returns the paths to redact in the replies of `tool`, starting at the whole reply.
     pub fn redacted_paths(&self, tool: &Definition) -> Vec<Path> {
         self.in_and_around_envelope(self.redact.iter().chain(&tool.redact))

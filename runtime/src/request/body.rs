@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value};
 
+use super::encoding::{BodyFormat, Encoding, Style};
 use super::multipart::{self, Part};
-use super::style::{Escape, Style, plain_text};
+use super::style::plain_text;
 use crate::typed::{Argument, Binary, FromJson};
 
 /// A body whose content is not yet encoded.
@@ -13,65 +14,47 @@ pub struct Body(Box<Parts>);
 
 #[derive(Debug)]
 struct Parts {
-    format: Format,
+    format: BodyFormat,
     media_type: &'static str,
     /// `None` until something is given, so that an optional body can be left out.
     content: Option<Value>,
-    encodings: Vec<(&'static str, Encoding)>,
+    encodings: Vec<(&'static str, Encoding<&'static str>)>,
     filenames: Vec<(&'static str, String)>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Format {
-    Json,
-    JsonLines,
-    Form,
-    Multipart,
-    Text,
-    Binary,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Encoding {
-    Styled(Style),
-    Typed(&'static str),
-    File(&'static str),
 }
 
 impl Body {
     /// JSON.
     pub fn json(media_type: &'static str) -> Self {
-        Self::new(Format::Json, media_type)
+        Self::new(BodyFormat::Json, media_type)
     }
 
     /// JSON with one item of an array on each line.
     pub fn json_lines(media_type: &'static str) -> Self {
-        Self::new(Format::JsonLines, media_type)
+        Self::new(BodyFormat::JsonLines, media_type)
     }
 
     /// A URL-encoded form.
     pub fn form(media_type: &'static str) -> Self {
-        Self::new(Format::Form, media_type)
+        Self::new(BodyFormat::Form, media_type)
     }
 
     /// A part for each field.
     pub fn multipart(media_type: &'static str) -> Self {
-        Self::new(Format::Multipart, media_type)
+        Self::new(BodyFormat::Multipart, media_type)
     }
 
     /// Text, as it is.
     pub fn text(media_type: &'static str) -> Self {
-        Self::new(Format::Text, media_type)
+        Self::new(BodyFormat::Text, media_type)
     }
 
     /// Bytes. Given a list or a wildcard of media types, it sends the one that the bytes show.
     pub fn binary(media_types: &'static str) -> Self {
-        Self::new(Format::Binary, media_types)
+        Self::new(BodyFormat::Binary, media_types)
     }
 
-    fn new(format: Format, media_type: &'static str) -> Self {
-        let (encodings, filenames) = (Vec::new(), Vec::new());
-        Self(Box::new(Parts { format, media_type, content: None, encodings, filenames }))
+    fn new(format: BodyFormat, media_type: &'static str) -> Self {
+        Self(Box::new(Parts { format, media_type, content: None, encodings: Vec::new(), filenames: Vec::new() }))
     }
 
     /// Sends an object even if no field is given.
@@ -96,14 +79,14 @@ impl Body {
         self
     }
 
-    /// Spells a field of a form or of a multipart body in `style`.
+    /// Encodes a field of a form or of a multipart body in `style`.
     pub fn style(self, field: &'static str, style: Style) -> Self {
         self.encoding(field, Encoding::Styled(style))
     }
 
     /// Sends a field of a multipart body as `media_type`.
     pub fn part(self, field: &'static str, media_type: &'static str) -> Self {
-        self.encoding(field, Encoding::Typed(media_type))
+        self.encoding(field, Encoding::Part(media_type))
     }
 
     /// Sends a field of a multipart body as a file, or as several, of one of `media_types`.
@@ -113,11 +96,13 @@ impl Body {
 
     /// Names the file in a field. Without this it is named after the field.
     pub fn filename(mut self, field: &'static str, name: &dyn Argument) -> Self {
-        self.0.filenames.extend(name.given().map(|name| (field, plain_text(&name).into_owned())));
+        if let Some(name) = name.given() {
+ self.0.filenames.push((field, plain_text(&name).into_owned()));
+}
         self
     }
 
-    fn encoding(mut self, field: &'static str, encoding: Encoding) -> Self {
+    fn encoding(mut self, field: &'static str, encoding: Encoding<&'static str>) -> Self {
         self.0.encodings.push((field, encoding));
         self
     }
@@ -127,19 +112,19 @@ impl Body {
         let content = self.0.content.take()?;
         let body = *self.0;
         let text = match (body.format, &content) {
-            (Format::Json, _) => content.to_string(),
+            (BodyFormat::Json, _) => content.to_string(),
             (_, Value::Null) => return None,
-            (Format::JsonLines, _) => items(&content).iter().map(|it| format!("{it}\n")).collect(),
-            (Format::Form, Value::Object(fields)) => body.form(fields),
-            (Format::Multipart, Value::Object(fields)) => {
+            (BodyFormat::JsonLines, _) => items(&content).iter().map(|item| format!("{item}\n")).collect(),
+            (BodyFormat::Form, Value::Object(fields)) => body.form(fields),
+            (BodyFormat::Multipart, Value::Object(fields)) => {
                 let parts = fields.iter().flat_map(|(name, value)| body.parts(name, value));
                 return Some(multipart::encode(body.media_type, &parts.collect::<Vec<_>>()));
             }
-            (Format::Binary, _) => {
+            (BodyFormat::Binary, _) => {
                 let Binary(bytes) = Binary::from_json(&content).ok()?;
                 return Some((media_type_of(&bytes, body.media_type).to_owned(), bytes));
             }
-            (Format::Form | Format::Multipart | Format::Text, _) => plain_text(&content).into(),
+            (BodyFormat::Form | BodyFormat::Multipart | BodyFormat::Text, _) => plain_text(&content).into(),
         };
         Some((body.media_type.to_owned(), text.into_bytes()))
     }
@@ -149,11 +134,15 @@ impl Parts {
     fn form(&self, fields: &Map<String, Value>) -> String {
         let mut pairs = Vec::new();
         for (name, value) in fields {
-            let style = match find(&self.encodings, name) {
-                Some(Encoding::Styled(style)) => *style,
-                _ => Style::FIELD,
-            };
-            style.pairs(name, value, &mut pairs);
+            match find(&self.encodings, name) {
+                Some(Encoding::Styled(style)) => style.pairs(name, value, &mut pairs),
+                // By default each item of an array is a pair, and an object is JSON text.
+                _ => {
+                    for item in items(value) {
+                        Style::FORM.pairs(name, &plain_text(item).into(), &mut pairs);
+                    }
+                }
+            }
         }
         pairs.join("&")
     }
@@ -163,16 +152,16 @@ impl Parts {
         match find(&self.encodings, name).copied() {
             Some(Encoding::Styled(style)) => {
                 let mut parts = Vec::new();
-                style.escaping(Escape::Nothing).each_pair(name, value, &mut |name, text| {
+                style.verbatim().each_pair(name, value, &mut |name, text| {
                     parts.push(Part::new(name, None, text));
                 });
                 parts
             }
-            Some(Encoding::Typed(media_type)) if media_type.contains("json") => {
+            Some(Encoding::Part(media_type)) if media_type.contains("json") => {
                 // A string that is declared as JSON holds the JSON text already.
                 vec![Part::new(name, Some(media_type), plain_text(value).into_owned())]
             }
-            Some(Encoding::Typed(media_type)) => {
+            Some(Encoding::Part(media_type)) => {
                 each(&|item| Part::new(name, Some(media_type), plain_text(item).into_owned()))
             }
             Some(Encoding::File(media_types)) => each(&|item| match Binary::from_json(item) {
@@ -218,5 +207,5 @@ fn media_type_of(bytes: &[u8], allowed: &'static str) -> &'static str {
         };
         allowed.clone().any(covers)
     });
-    shown.or_else(|| allowed.find(|it| !it.contains('*'))).unwrap_or("application/octet-stream")
+    shown.or_else(|| allowed.find(|range| !range.contains('*'))).unwrap_or("application/octet-stream")
 }

@@ -4,6 +4,7 @@
 //! template, or add a header or a cookie.
 
 mod body;
+mod encoding;
 mod multipart;
 mod style;
 
@@ -12,8 +13,7 @@ use http::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue};
 use serde_json::Value;
 
 pub use body::Body;
-use style::Escape;
-pub use style::Style;
+pub use encoding::{BodyFormat, Encoding, Escape, Layout, Location, Style};
 
 use crate::typed::Argument;
 
@@ -34,19 +34,10 @@ struct Parts {
 
 #[derive(Debug)]
 struct Parameter {
-    place: Place,
+    location: Location,
     name: &'static str,
     style: Style,
     value: Value,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Place {
-    Path,
-    Query,
-    QueryString,
-    Header,
-    Cookie,
 }
 
 /// Why arguments that meet their schema still can't be sent.
@@ -75,47 +66,47 @@ impl Request {
 
     /// Fills `{name}` in the path.
     pub fn path(self, name: &'static str, value: &dyn Argument) -> Self {
-        self.path_as(name, value, Style::SIMPLE)
+        self.path_as(name, value, Style::default_at(Location::Path))
     }
 
     /// Fills `{name}` in the path, in another style.
     pub fn path_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
-        self.with(Place::Path, name, value, style)
+        self.with(Location::Path, name, value, style)
     }
 
     /// Adds a query parameter.
     pub fn query(self, name: &'static str, value: &dyn Argument) -> Self {
-        self.query_as(name, value, Style::FORM.exploded())
+        self.query_as(name, value, Style::default_at(Location::Query))
     }
 
     /// Adds a query parameter, in another style.
     pub fn query_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
-        self.with(Place::Query, name, value, style)
+        self.with(Location::Query, name, value, style)
     }
 
     /// Adds a value that is the whole query, with no name before it.
     pub fn query_string_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
-        self.with(Place::QueryString, name, value, style)
+        self.with(Location::QueryString, name, value, style)
     }
 
     /// Adds a header.
     pub fn header(self, name: &'static str, value: &dyn Argument) -> Self {
-        self.header_as(name, value, Style::SIMPLE)
+        self.header_as(name, value, Style::default_at(Location::Header))
     }
 
     /// Adds a header, in another style.
     pub fn header_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
-        self.with(Place::Header, name, value, style)
+        self.with(Location::Header, name, value, style)
     }
 
     /// Adds a cookie.
     pub fn cookie(self, name: &'static str, value: &dyn Argument) -> Self {
-        self.cookie_as(name, value, Style::FORM.exploded())
+        self.cookie_as(name, value, Style::default_at(Location::Cookie))
     }
 
     /// Adds a cookie, in another style.
     pub fn cookie_as(self, name: &'static str, value: &dyn Argument, style: Style) -> Self {
-        self.with(Place::Cookie, name, value, style)
+        self.with(Location::Cookie, name, value, style)
     }
 
     /// Sets the body.
@@ -126,14 +117,14 @@ impl Request {
 
     fn with(
         mut self,
-        place: Place,
+        location: Location,
         name: &'static str,
         value: &dyn Argument,
         style: Style,
     ) -> Self {
         // Outside a body only JSON text can say null; elsewhere it means absent.
         if let Some(value) = value.given().filter(|value| !value.is_null() || style.is_json()) {
-            self.0.parameters.push(Parameter { place, name, style, value });
+            self.0.parameters.push(Parameter { location, name, style, value });
         }
         self
     }
@@ -143,17 +134,18 @@ impl Request {
         let Parts { method, template, parameters, body } = *self.0;
         let mut target = fill_template(template, &parameters)?;
         let mut request = http::Request::builder().method(method);
-        let (mut query, mut cookies) = (Vec::new(), Vec::new());
-        for Parameter { place, name, style, value } in &parameters {
-            match place {
-                Place::Path => {}
-                Place::Query => style.pairs(name, value, &mut query),
-                Place::QueryString if style.is_json() || value.is_string() => {
+        let mut query = Vec::new();
+let mut cookies = Vec::new();
+        for Parameter { location, name, style, value } in &parameters {
+            match location {
+                Location::Path | Location::Field | Location::Filename | Location::Body => {}
+                Location::Query => style.pairs(name, value, &mut query),
+                Location::QueryString if style.is_json() || value.is_string() => {
                     query.push(style.text(name, value));
                 }
-                Place::QueryString => style.pairs(name, value, &mut query),
-                Place::Header => {
-                    let text = style.escaping(Escape::Nothing).text(name, value);
+                Location::QueryString => style.pairs(name, value, &mut query),
+                Location::Header => {
+                    let text = style.verbatim().text(name, value);
                     if name.eq_ignore_ascii_case(COOKIE.as_str()) {
                         header_value(name, &text)?;
                         cookies.push(text);
@@ -161,7 +153,7 @@ impl Request {
                         request = request.header(header_name(name)?, header_value(name, &text)?);
                     }
                 }
-                Place::Cookie => {
+                Location::Cookie => {
                     let first = cookies.len();
                     style.pairs(name, value, &mut cookies);
                     if cookies[first..].iter().any(|cookie| cookie.contains(';')) {
@@ -192,10 +184,12 @@ fn fill_template(template: &'static str, parameters: &[Parameter]) -> Result<Str
     while let Some((literal, opened)) = rest.split_once('{')
         && let Some((name, after)) = opened.split_once('}')
     {
-        let parameter = parameters.iter().find(|it| it.place == Place::Path && it.name == name);
-        let text = parameter.map(|it| it.style.text(name, &it.value)).unwrap_or_default();
-        let is_empty = parameter.is_some_and(|it| it.value == "");
-        if is_empty || text.split('/').any(|segment| matches!(segment, "" | "." | "..")) {
+        let is_named = |given: &&Parameter| given.location == Location::Path && given.name == name;
+        let text = match parameters.iter().find(is_named) {
+            Some(Parameter { style, value, .. }) if value != "" => style.text(name, value),
+            _ => String::new(),
+        };
+        if text.split('/').any(|segment| matches!(segment, "" | "." | "..")) {
             return Err(Unsendable::PathValue(name));
         }
         target.push_str(literal);

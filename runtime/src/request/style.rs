@@ -1,89 +1,13 @@
-//! How arrays and objects are spelt in a path, a query, a header, a cookie or a form.
+//! How arrays and objects are written in a path, a query, a header, a cookie or a form.
 
 use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-/// How a value is spelt outside a JSON body. The styles are those of RFC 6570, and a few more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use]
-pub struct Style {
-    layout: Layout,
-    exploded: bool,
-    escape: Escape,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Layout {
-    Delimited(&'static str),
-    Label,
-    Matrix,
-    Brackets,
-    Json,
-    JsonItems,
-}
-
-/// Which characters are percent-encoded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Escape {
-    All,
-    AllButSlashes,
-    AllButReserved,
-    Nothing,
-}
+use super::encoding::{Escape, Layout, Style};
 
 impl Style {
-    /// `a,b`, in a path or a header.
-    pub const SIMPLE: Self = Self::new(Layout::Delimited(","));
-    /// `name=a,b`; exploded, `name=a&name=b`.
-    pub const FORM: Self = Self::SIMPLE;
-    /// `.a,b`; exploded, `.a.b`.
-    pub const LABEL: Self = Self::new(Layout::Label);
-    /// `;name=a,b`; exploded, `;name=a;name=b`.
-    pub const MATRIX: Self = Self::new(Layout::Matrix);
-    /// `a%20b`.
-    pub const SPACES: Self = Self::new(Layout::Delimited(" "));
-    /// `a%09b`.
-    pub const TABS: Self = Self::new(Layout::Delimited("\t"));
-    /// `a%7Cb`.
-    pub const PIPES: Self = Self::new(Layout::Delimited("|"));
-    /// `name[key][0]=a`, to any depth.
-    pub const BRACKETS: Self = Self::new(Layout::Brackets);
-    /// The value as JSON text.
-    pub const JSON: Self = Self::new(Layout::Json);
-    /// A form field's default: a pair for each item of an array, and objects as JSON text.
-    pub(super) const FIELD: Self = Self::new(Layout::JsonItems);
-
-    const fn new(layout: Layout) -> Self {
-        Self { layout, exploded: false, escape: Escape::All }
-    }
-
-    /// Spells each item or entry by itself.
-    pub const fn exploded(self) -> Self {
-        Self { exploded: true, ..self }
-    }
-
-    /// Leaves reserved characters and existing escapes as they are, but for those that would end
-    /// the value or change its meaning: `#`, `&`, `+`, `[` and `]`.
-    pub const fn allow_reserved(self) -> Self {
-        self.escaping(Escape::AllButReserved)
-    }
-
-    /// Leaves slashes as they are, for a path value of several segments.
-    pub const fn multi_segment(self) -> Self {
-        self.escaping(Escape::AllButSlashes)
-    }
-
-    /// Escapes nothing, for a cookie.
-    pub const fn verbatim(self) -> Self {
-        self.escaping(Escape::Nothing)
-    }
-
-    pub(super) const fn escaping(self, escape: Escape) -> Self {
-        Self { escape, ..self }
-    }
-
     pub(super) fn is_json(self) -> bool {
         self.layout == Layout::Json
     }
@@ -115,10 +39,9 @@ impl Style {
         match (self.layout, value) {
             (Layout::Json, _) => pair(name, self.text(name, value)),
             (Layout::Brackets, _) => self.each_bracketed_pair(name, value, pair),
-            (_, Value::Array(items)) if self.exploded || self.layout == Layout::JsonItems => {
+            (_, Value::Array(items)) if self.exploded => {
                 items.iter().for_each(|item| pair(name, self.leaf(item)));
             }
-            (Layout::JsonItems, _) => pair(name, self.leaf(value)),
             (_, Value::Object(entries)) if self.exploded => {
                 for (key, entry) in entries {
                     match entry {
@@ -163,7 +86,9 @@ impl Style {
 
     fn delimiter(self) -> Cow<'static, str> {
         match self.layout {
-            Layout::Delimited(delimiter) if delimiter != "," => self.escaped(delimiter).into(),
+            Layout::Spaces => self.escaped(" ").into(),
+            Layout::Tabs => self.escaped("\t").into(),
+            Layout::Pipes => self.escaped("|").into(),
             _ => ",".into(),
         }
     }
@@ -177,7 +102,7 @@ impl Style {
     }
 }
 
-pub(super) fn is_empty_collection(value: &Value) -> bool {
+fn is_empty_collection(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.is_empty(),
         Value::Object(entries) => entries.is_empty(),
@@ -185,7 +110,7 @@ pub(super) fn is_empty_collection(value: &Value) -> bool {
     }
 }
 
-/// A scalar without quotes. What is nested deeper than a style can spell stays JSON.
+/// A scalar without quotes. What is nested deeper than a style can express stays JSON.
 pub(super) fn plain_text(value: &Value) -> Cow<'_, str> {
     match value {
         Value::Null => "".into(),
@@ -208,9 +133,9 @@ static ALL_BUT_RESERVED: AsciiSet = without(&ALL, b":/?@!$'()*,;=");
 pub(super) fn percent_encode(text: &str, escape: Escape) -> String {
     match escape {
         Escape::All => utf8_percent_encode(text, &ALL).collect(),
-        Escape::AllButSlashes => utf8_percent_encode(text, &ALL_BUT_SLASHES).collect(),
-        Escape::Nothing => text.to_owned(),
-        Escape::AllButReserved => {
+        Escape::MultiSegment => utf8_percent_encode(text, &ALL_BUT_SLASHES).collect(),
+        Escape::Verbatim => text.to_owned(),
+        Escape::AllowReserved => {
             let mut encoded = String::new();
             for (index, piece) in text.split('%').enumerate() {
                 if index > 0 {

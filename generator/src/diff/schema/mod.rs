@@ -7,7 +7,7 @@ mod assertions;
 mod case;
 mod gap;
 mod objects;
-mod outline;
+mod properties;
 mod prover;
 mod types;
 mod view;
@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use super::Class;
 use gap::{Gap, Reason};
-use outline::Outline;
+use properties::PropertyChanges;
 use prover::Prover;
 use view::Schema;
 
@@ -26,7 +26,7 @@ pub fn compare(old: &Value, new: &Value) -> Vec<(String, Class, String)> {
         return Vec::new();
     }
     let (old, new) = (Schema::root(old), Schema::root(new));
-    let Outline { added, removed, mut changes } = Outline::between(old, new);
+    let PropertyChanges { added, removed, mut changes } = PropertyChanges::between(old, new);
     let (narrowed, widened) = match old.bare() == new.bare() {
         true => Default::default(),
         false => (Prover::gaps_between(old, new), Prover::gaps_between(new, old)),

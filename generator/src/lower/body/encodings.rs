@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use toolmill_runtime::request::{BodyFormat, Encoding, Escape, Layout, Style};
 
 use super::Draft;
 use crate::load::{Dialect, Node};
-use crate::lower::media::{self, Shape};
+use crate::lower::media::{self, Content};
 use crate::lower::parameters;
-use crate::model::{Encoding, Escape, Format, Layout, Style};
 use crate::refusal::{Code, Refusal};
 use crate::schema::{self, Simplifier};
 
 /// What a Media Type Object's `encoding` says.
-pub fn declared(media: &Node, format: Format) -> Result<Vec<(String, Encoding)>, Refusal> {
-    let mut encodings = Vec::new();
-    if matches!(format, Format::Form | Format::Multipart) {
+pub fn declared(media: &Node, format: BodyFormat) -> Result<BTreeMap<String, Encoding>, Refusal> {
+    let mut encodings = BTreeMap::new();
+    if matches!(format, BodyFormat::Form | BodyFormat::Multipart) {
         for (field, encoding) in media.map("encoding")? {
             let encoding = read(&encoding.follow()?, format)?;
             encodings.extend(encoding.map(|encoding| (field.to_owned(), encoding)));
@@ -24,16 +24,16 @@ pub fn declared(media: &Node, format: Format) -> Result<Vec<(String, Encoding)>,
     Ok(encodings)
 }
 
-fn read(node: &Node, format: Format) -> Result<Option<Encoding>, Refusal> {
+fn read(node: &Node, format: BodyFormat) -> Result<Option<Encoding>, Refusal> {
     let is_styled = ["style", "explode", "allowReserved"].iter().any(|key| node.get(key).is_some());
     // Only from 3.1 on do styles apply to the parts of a multipart body.
-    if is_styled && (format == Format::Form || node.spec.dialect == Dialect::OpenApi31) {
+    if is_styled && (format == BodyFormat::Form || node.spec.dialect == Dialect::OpenApi31) {
         return style(node).map(Encoding::Styled).map(Some);
     }
     let Some(media_type) = node.text("contentType") else { return Ok(None) };
     Ok(match (format, media::format_of(&media_type)) {
-        (Format::Multipart, _) => Some(Encoding::Part(media_type.into_owned())),
-        (_, Some(Format::Json)) => Some(Encoding::Styled(Style::new(Layout::Json, false))),
+        (BodyFormat::Multipart, _) => Some(Encoding::Part(media_type.into_owned())),
+        (_, Some(BodyFormat::Json)) => Some(Encoding::Styled(Style::new(Layout::Json, false))),
         _ => None,
     })
 }
@@ -44,20 +44,20 @@ fn style(node: &Node) -> Result<Style, Refusal> {
     let style = serde_json::from_value(name.as_ref().into()).map_err(unknown)?;
     let layout = parameters::query_layout(&style);
     let explodes = node.flag("explode").unwrap_or(layout == Layout::Form);
-    let escape = node.is("allowReserved").then_some(Escape::AllowReserved);
+    let escape = if node.is("allowReserved") { Escape::AllowReserved } else { Escape::All };
     Ok(Style { layout, exploded: explodes && layout != Layout::Brackets, escape })
 }
 
 /// Settles each field's encoding by what it holds, which only its simplified schema shows.
 pub fn settle(draft: &mut Draft, simplifier: &mut Simplifier) {
-    let mut declared: BTreeMap<_, _> = draft.body.encodings.drain(..).collect();
+    let mut declared = std::mem::take(&mut draft.body.encodings);
     let mut root = simplifier.open(&draft.content.schema).unwrap_or_default();
     let mut fields = BTreeMap::new();
     for part in schema::branches(&root).into_iter().flatten().chain([&root]) {
         let own = schema::inputs(simplifier.peek(part));
         fields.extend(own.map(|(name, field)| (name.clone(), field.clone())));
     }
-    let is_multipart = draft.body.format == Format::Multipart;
+    let is_multipart = draft.body.format == BodyFormat::Multipart;
     for (name, mut field) in fields {
         let encoding = declared.remove(&name);
         let resolved = simplifier.peek(&field);
@@ -80,7 +80,7 @@ pub fn settle(draft: &mut Draft, simplifier: &mut Simplifier) {
                 Some(Encoding::File(media_types.unwrap_or("*/*".to_owned())))
             }
             // A string is spelt alike in every style, and one declared as JSON is that already.
-            Some(Encoding::Styled(Style { escape: None, .. })) if is_text => None,
+            Some(Encoding::Styled(Style { escape: Escape::All, .. })) if is_text => None,
             Some(Encoding::Part(_)) => media_types.and_then(|list| {
                 let concrete = list.split(',').find(|media_type| !media_type.contains('*'))?;
                 Some(Encoding::Part(concrete.trim().to_owned()))
@@ -97,8 +97,8 @@ fn is_unmarked_file(part: &Value, media_types: Option<&str>, dialect: Dialect) -
     let is_untyped = schema::accepts_anything(part);
     let is_bare_string =
         part["type"] == "string" && part["format"].is_null() && part["contentEncoding"].is_null();
-    match media_types.map(|it| media::format(it, Shape::Unknown)) {
-        Some(format) => format == Some(Format::Binary) && (is_untyped || is_bare_string),
+    match media_types.map(|it| media::format(it, Content::Unknown)) {
+        Some(format) => format == Some(BodyFormat::Binary) && (is_untyped || is_bare_string),
         None => is_untyped && dialect == Dialect::OpenApi31,
     }
 }

@@ -3,22 +3,25 @@
 mod encodings;
 mod offers;
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
-use super::media::{self, Shape};
+use serde_json::{Value, json};
+use toolmill_runtime::catalogue::{Slot, WireBody};
+use toolmill_runtime::request::{BodyFormat, Encoding, Layout, Location};
+
+use super::media::{self, Content};
 use super::parameters::{self, Input};
 use super::select::Selected;
 use crate::config::ConfigFile;
 use crate::load::{Dialect, Node};
-use crate::model::{Body, Encoding, Format, Layout, Location, Slot};
 use crate::refusal::{Code, Refusal};
 use crate::schema::{self, Reader, Simplifier};
-use offers::{Offer, Offers, Source};
+use offers::{Offer, Offers, Declaration};
 
 /// A body whose schema is read but not yet simplified.
 pub struct Draft {
     pub content: Input,
-    pub body: Body,
+    pub body: WireBody,
     dialect: Dialect,
 }
 
@@ -33,17 +36,17 @@ pub fn read<'s>(
     let offers = Offers::of(selected.operation, parameters)?.narrowed(selected, config)?;
     let Some((offer, format)) = offers.best()? else { return Ok(None) };
     let media_type = match format {
-        Format::Binary => offers.binary_media_types(),
+        BodyFormat::Binary => offers.binary_media_types(),
         _ => media::concrete(&offer.media_type, format).to_owned(),
     };
-    let mut body = Body { format, media_type, always_sent: false, encodings: Vec::new() };
+    let mut body = WireBody { format, media_type, always_sent: false, encodings: BTreeMap::new() };
     let holder = &offers.holder;
-    let (schema, required) = match &offer.source {
-        Source::Fields(fields) => {
+    let (schema, required) = match &offer.declaration {
+        Declaration::Fields(fields) => {
             let schema = object_of(fields, &mut body, reader, faults)?;
             (schema, fields.iter().any(|field| field.is("required")))
         }
-        Source::Media(media) => {
+        Declaration::Media(media) => {
             body.encodings = encodings::declared(media, format)?;
             let schema = content_schema(offer, format, reader, faults);
             (parameters::described(schema, holder, config.brief), holder.is("required"))
@@ -57,14 +60,14 @@ pub fn read<'s>(
 
 fn content_schema<'s>(
     offer: &Offer<'s>,
-    format: Format,
+    format: BodyFormat,
     reader: &mut Reader<'s>,
     faults: &mut Vec<Refusal>,
 ) -> Value {
-    match (format, offer.shape, offer.schema()) {
-        (Format::Binary, shape, _) if shape != Shape::Bytes => schema::binary(),
-        (Format::Text, Shape::Unknown, _) => json!({"type": "string"}),
-        (Format::Form | Format::Multipart, _, None) => json!({"type": "object"}),
+    match (format, offer.content, offer.schema()) {
+        (BodyFormat::Binary, content, _) if content != Content::Bytes => schema::binary(),
+        (BodyFormat::Text, Content::Unknown, _) => json!({"type": "string"}),
+        (BodyFormat::Form | BodyFormat::Multipart, _, None) => json!({"type": "object"}),
         (_, _, None) => json!({}),
         (_, _, Some(item)) if item.place.pointer.ends_with("/itemSchema") => {
             json!({"type": "array", "items": reader.read(&item, faults)})
@@ -76,7 +79,7 @@ fn content_schema<'s>(
 /// The object whose properties are these `formData` parameters.
 fn object_of<'s>(
     fields: &[Node<'s>],
-    body: &mut Body,
+    body: &mut WireBody,
     reader: &mut Reader<'s>,
     faults: &mut Vec<Refusal>,
 ) -> Result<Value, Refusal> {
@@ -87,9 +90,11 @@ fn object_of<'s>(
         object["properties"][&name] = parameters::schema(field, reader, faults);
         if field.value["type"] == "array" {
             let style = parameters::collection_style(field, Layout::Form)?;
-            body.encodings.push((name.clone(), Encoding::Styled(style)));
+            body.encodings.insert(name.clone(), Encoding::Styled(style));
         }
-        required.extend(field.is("required").then_some(name));
+        if field.is("required") {
+required.push(name);
+}
     }
     required.sort();
     object["required"] = required.into();
@@ -99,7 +104,7 @@ fn object_of<'s>(
 impl Draft {
     pub fn simplify(&mut self, simplifier: &mut Simplifier) {
         self.content.schema = simplifier.simplify(self.content.schema.take());
-        if matches!(self.body.format, Format::Form | Format::Multipart) {
+        if matches!(self.body.format, BodyFormat::Form | BodyFormat::Multipart) {
             encodings::settle(self, simplifier);
         }
     }

@@ -1,11 +1,12 @@
 //! The media types that an operation takes, and which of them to send.
 
+use toolmill_runtime::request::BodyFormat;
+
 use crate::config::ConfigFile;
 use crate::load::Node;
-use crate::lower::media::{self, Shape};
+use crate::lower::media::{self, Content};
 use crate::lower::operations::Operation;
 use crate::lower::select::Selected;
-use crate::model::Format;
 use crate::refusal::{Code, Refusal};
 use crate::schema;
 
@@ -19,12 +20,12 @@ pub struct Offers<'s> {
 
 pub struct Offer<'s> {
     pub media_type: String,
-    pub source: Source<'s>,
-    pub shape: Shape,
+    pub declaration: Declaration<'s>,
+    pub content: Content,
 }
 
 #[derive(Clone)]
-pub enum Source<'s> {
+pub enum Declaration<'s> {
     /// A Media Type Object, or Swagger 2.0's parameter in `body`.
     Media(Node<'s>),
     /// Swagger 2.0's parameters in `formData`.
@@ -35,21 +36,21 @@ impl<'s> Offers<'s> {
     pub fn of(operation: &Operation<'s>, parameters: &[Node<'s>]) -> Result<Self, Refusal> {
         if let Some(holder) = operation.node.field("requestBody")? {
             let offer = |(media_type, media): (&str, Node<'s>)| {
-                Ok(Offer::new(media_type, Source::Media(media.follow()?)))
+                Ok(Offer::new(media_type, Declaration::Media(media.follow()?)))
             };
             let offers = holder.map("content")?.into_iter().map(offer).collect::<Result<_, _>>()?;
             return Ok(Self { holder, offers });
         }
-        let (holder, source) =
+        let (holder, declaration) =
             match (parameters.iter().find(|it| it.value["in"] == "body"), parameters) {
-                (Some(whole), _) => (whole.clone(), Source::Media(whole.clone())),
-                (None, [first, ..]) => (first.clone(), Source::Fields(parameters.to_vec())),
+                (Some(whole), _) => (whole.clone(), Declaration::Media(whole.clone())),
+                (None, [first, ..]) => (first.clone(), Declaration::Fields(parameters.to_vec())),
                 (None, []) => {
                     return Ok(Self { holder: operation.node.clone(), offers: Vec::new() });
                 }
             };
-        let offer = |media_type| Offer::new(media_type, source.clone());
-        let offers = consumed(operation, &source).into_iter().map(offer).collect();
+        let offer = |media_type| Offer::new(media_type, declaration.clone());
+        let offers = consumed(operation, &declaration).into_iter().map(offer).collect();
         Ok(Self { holder, offers })
     }
 
@@ -68,10 +69,10 @@ impl<'s> Offers<'s> {
     }
 
     /// The one to send, unless there is no body.
-    pub fn best(&self) -> Result<Option<(&Offer<'s>, Format)>, Refusal> {
+    pub fn best(&self) -> Result<Option<(&Offer<'s>, BodyFormat)>, Refusal> {
         let sendable = self.offers.iter().filter_map(|offer| Some((offer, offer.format()?)));
         let best = sendable.min_by_key(|(it, format)| {
-            (media::rank(&it.media_type, *format, it.shape), &it.media_type)
+            (media::rank(&it.media_type, *format, it.content), &it.media_type)
         });
         if best.is_none() && !self.offers.is_empty() {
             let message = format!("this body can't be sent as {}", self.listed());
@@ -82,7 +83,7 @@ impl<'s> Offers<'s> {
 
     /// The runtime picks among these by what the bytes show, and else takes the first.
     pub fn binary_media_types(&self) -> String {
-        let binary = self.offers.iter().filter(|offer| offer.format() == Some(Format::Binary));
+        let binary = self.offers.iter().filter(|offer| offer.format() == Some(BodyFormat::Binary));
         let mut media_types: Vec<&str> = binary.map(|offer| offer.media_type.as_str()).collect();
         media_types.sort_by_key(|media_type| (*media_type != OCTETS, *media_type));
         media_types.join(", ")
@@ -99,20 +100,20 @@ impl<'s> Offers<'s> {
 }
 
 impl<'s> Offer<'s> {
-    fn new(media_type: &str, source: Source<'s>) -> Self {
-        Self { media_type: media_type.to_owned(), shape: source.shape(), source }
+    fn new(media_type: &str, declaration: Declaration<'s>) -> Self {
+        Self { media_type: media_type.to_owned(), content: declaration.content(), declaration }
     }
 
     pub fn schema(&self) -> Option<Node<'s>> {
-        self.source.schema()
+        self.declaration.schema()
     }
 
-    fn format(&self) -> Option<Format> {
-        media::format(&self.media_type, self.shape)
+    fn format(&self) -> Option<BodyFormat> {
+        media::format(&self.media_type, self.content)
     }
 }
 
-impl<'s> Source<'s> {
+impl<'s> Declaration<'s> {
     fn schema(&self) -> Option<Node<'s>> {
         match self {
             Self::Media(media) => media.get("schema").or_else(|| media.get("itemSchema")),
@@ -120,28 +121,28 @@ impl<'s> Source<'s> {
         }
     }
 
-    fn shape(&self) -> Shape {
+    fn content(&self) -> Content {
         match self {
-            Self::Media(_) => media::shape(self.schema().as_ref()),
+            Self::Media(_) => media::content(self.schema().as_ref()),
             Self::Fields(fields) if fields.iter().any(schema::declares_bytes) => {
-                Shape::StructuredWithFile
+                Content::StructuredWithFile
             }
-            Self::Fields(_) => Shape::Structured,
+            Self::Fields(_) => Content::Structured,
         }
     }
 }
 
 /// Swagger 2.0's `consumes`. It often stands for a whole API, so only what suits this body counts.
-fn consumed<'s>(operation: &Operation<'s>, source: &Source) -> Vec<&'s str> {
-    type Suits = fn(Option<Format>) -> bool;
-    let (suits, usual): (Suits, _) = match (source, source.shape()) {
-        (Source::Media(_), Shape::Bytes) => (|format| format.is_none(), OCTETS),
-        (Source::Media(_), _) => (|_| true, "application/json"),
-        (_, Shape::StructuredWithFile) => {
-            (|it| it == Some(Format::Multipart), "multipart/form-data")
+fn consumed<'s>(operation: &Operation<'s>, declaration: &Declaration) -> Vec<&'s str> {
+    type Suits = fn(Option<BodyFormat>) -> bool;
+    let (suits, usual): (Suits, _) = match (declaration, declaration.content()) {
+        (Declaration::Media(_), Content::Bytes) => (|format| format.is_none(), OCTETS),
+        (Declaration::Media(_), _) => (|_| true, "application/json"),
+        (_, Content::StructuredWithFile) => {
+            (|it| it == Some(BodyFormat::Multipart), "multipart/form-data")
         }
         _ => (
-            |it| matches!(it, Some(Format::Form | Format::Multipart)),
+            |it| matches!(it, Some(BodyFormat::Form | BodyFormat::Multipart)),
             "application/x-www-form-urlencoded",
         ),
     };

@@ -11,7 +11,7 @@ use super::tool::Draft;
 use crate::config::ConfigFile;
 use crate::limits;
 use crate::load::Spec;
-use crate::model::{NamedSchema, Tool};
+use crate::model::{NamedSchema, ToolModel};
 use crate::refusal::{Code, Refusal};
 use crate::schema::{self, Graph, Shower, Simplifier, Target};
 
@@ -58,7 +58,7 @@ impl Named {
     /// Gives each tool its input schema, and returns the named schemas.
     pub fn show(
         self,
-        tools: &mut [Tool],
+        tools: &mut [ToolModel],
         spec: &Spec,
         refusals: &mut Vec<Refusal>,
     ) -> Vec<NamedSchema> {
@@ -92,7 +92,7 @@ impl Named {
     }
 }
 
-fn show_arguments(tool: &mut Tool, shower: &mut Shower) {
+fn show_arguments(tool: &mut ToolModel, shower: &mut Shower) {
     let root = &mut tool.definition.input_schema;
     let properties = tool.arguments.iter().map(|it| (it.name.clone(), shower.show(&it.schema)));
     root.insert("properties".into(), Value::Object(properties.collect()));

@@ -5,14 +5,15 @@ mod schemes;
 use std::collections::{BTreeMap, BTreeSet};
 
 use openapiv3::SecurityScheme;
-use toolmill_runtime::catalogue::{Catalogue, Credential, Scheme};
+use toolmill_runtime::catalogue::{Catalogue, Credential, Scheme, Slot};
+use toolmill_runtime::request::Location;
 
 use super::operations::Operation;
 use super::select::Selected;
 use super::skeleton;
 use crate::config::ConfigFile;
 use crate::load::{Node, Spec};
-use crate::model::{Location, Slot, Tool};
+use crate::model::ToolModel;
 use crate::naming;
 use crate::refusal::{Code, Refusal};
 
@@ -164,13 +165,13 @@ impl<'a> Security<'a> {
             Location::Cookie => Scheme::Cookie { name },
             _ => return None,
         };
-        let name = format!("{}_{}", naming::snake(&slot.name), slot.location.word());
+        let name = format!("{}_{}", naming::snake(&slot.name), slot.location.as_str());
         self.schemes.entry(name.clone()).or_insert(Ok(scheme));
         Some(name)
     }
 
     /// The credentials that `tools` name. The API's usual one is `<NAME>_API_KEY`.
-    pub fn used_by(&self, tools: &[Tool]) -> BTreeMap<String, Credential> {
+    pub fn used_by(&self, tools: &[ToolModel]) -> BTreeMap<String, Credential> {
         let requirements = || tools.iter().map(|tool| &tool.definition.request.credentials);
         let mut preferred: BTreeMap<&String, usize> = BTreeMap::new();
         for name in requirements().filter_map(|alternatives| alternatives.first()).flatten() {

@@ -9,7 +9,7 @@ use crate::diff::Class::{self, Additive, Breaking, Wording};
 use crate::diff::{side_by_side, went};
 
 #[derive(Default)]
-pub struct Outline {
+pub struct PropertyChanges {
     /// The paths of the properties that only the new schema declares.
     pub added: BTreeSet<String>,
     pub removed: BTreeSet<String>,
@@ -19,14 +19,14 @@ pub struct Outline {
 /// All the schemas that speak of one place in a value, in whichever branch.
 type Family<'a> = Vec<Schema<'a>>;
 
-impl Outline {
+impl PropertyChanges {
     pub fn between(old: Schema, new: Schema) -> Self {
-        let mut outline = Self::default();
+        let mut found = Self::default();
         // Breadth first, so that a recursive schema is met by its shortest path.
         let mut places = VecDeque::from([(String::new(), family(&[old]), family(&[new]))]);
         let mut seen = HashSet::new();
         while let Some((path, old, new)) = places.pop_front() {
-            outline.compare_annotations(&path, &old, &new);
+            found.compare_annotations(&path, &old, &new);
             let (old, new) = (parts(&old), parts(&new));
             let addresses = old.values().chain(new.values()).flatten().map(|it| it.address());
             if !seen.insert(BTreeSet::from_iter(addresses)) {
@@ -39,12 +39,12 @@ impl Outline {
                         places.push_back((path, family(before), family(after)))
                     }
                     _ if matches!(step, "[]" | ".*") => {}
-                    (Some(_), None) => drop(outline.removed.insert(path)),
-                    (None, _) => drop(outline.added.insert(path)),
+                    (Some(_), None) => drop(found.removed.insert(path)),
+                    (None, _) => drop(found.added.insert(path)),
                 }
             }
         }
-        outline
+        found
     }
 
     fn compare_annotations(&mut self, path: &str, old: &[Schema], new: &[Schema]) {
