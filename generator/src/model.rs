@@ -77,4 +77,3 @@ pub struct Argument {
     pub required: bool,
     pub slot: Slot,
 }
-

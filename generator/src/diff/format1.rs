@@ -25,7 +25,8 @@ struct Request {
 
 /// Reads a tool's file in format 1.
 pub fn migrate(mut file: Map<String, Value>) -> Result<Definition, Error> {
-    let old: Request = file.remove("request").map_or(Ok(Request::default()), Request::deserialize)?;
+    let old: Request =
+        file.remove("request").map_or(Ok(Request::default()), Request::deserialize)?;
     file.insert("request".to_owned(), old.unchanged.into());
     let mut tool = Definition::deserialize(file)?;
     let wire = &mut tool.request;
@@ -43,7 +44,8 @@ pub fn migrate(mut file: Map<String, Value>) -> Result<Definition, Error> {
 /// so that an unknown fact doesn't show as a change.
 pub fn fill_unrecorded(tool: &mut Definition, other: &Definition) {
     // Encodings were recorded only for arguments and fixed fields.
-    let has_body_argument = tool.request.arguments.values().any(|slot| slot.location == Location::Body);
+    let has_body_argument =
+        tool.request.arguments.values().any(|slot| slot.location == Location::Body);
     let slots = Vec::from_iter(tool.request.slots().cloned());
     if let (Some(body), Some(other)) = (&mut tool.request.body, &other.request.body) {
         body.format = other.format;

@@ -12,7 +12,8 @@ use crate::words::code;
 
 pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log: &mut Log) {
     // Every field is named, so that one which is added doesn't compile until it is compared.
-    let Wire { method, path, server, credentials, repeat: _, body, arguments: _, fixed: _ } = &old.request;
+    let Wire { method, path, server, credentials, repeat: _, body, arguments: _, fixed: _ } =
+        &old.request;
     log.value(Security, "its own base URL", server, &new.request.server);
     let sent = describe_credentials(credentials, catalogues[0]);
     let sends = describe_credentials(&new.request.credentials, catalogues[1]);
@@ -22,7 +23,8 @@ pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, 
     }
     let route = format!("{} {}", new.request.method, new.request.path);
     log.value(Breaking, "the request", format!("{method} {path}"), route);
-    let [was, is] = [body, &new.request.body].map(|body| body.as_ref().map(|body| &body.media_type));
+    let [was, is] =
+        [body, &new.request.body].map(|body| body.as_ref().map(|body| &body.media_type));
     log.value(if was.is_none() { Additive } else { Breaking }, "the body", was, is);
     if let (Some(before), Some(after)) = (body, &new.request.body)
         && was == is
@@ -59,7 +61,8 @@ fn compare_encodings(old: &Definition, new: &Definition, bodies: [&WireBody; 2],
 /// Compares what a call that gives none of the body's fields sends, if both tools take such a call.
 fn compare_empty_bodies(old: &Definition, new: &Definition, log: &mut Log) {
     let requires_a_field = |tool: &Definition| {
-        let mut slots = required(tool).into_iter().filter_map(|name| tool.request.arguments.get(name));
+        let mut slots =
+            required(tool).into_iter().filter_map(|name| tool.request.arguments.get(name));
         slots.any(|slot| matches!(slot.location, Location::Field | Location::Body))
     };
     match [old, new].map(|tool| tool.request.body.as_ref().is_some_and(|body| body.always_sent)) {

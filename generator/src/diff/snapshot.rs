@@ -43,7 +43,7 @@ impl Snapshot {
             catalogue: api.catalogue.clone(),
             tools: tools.collect(),
             schemas: schemas.collect(),
-shapes: api.shapes.clone(),
+            shapes: api.shapes.clone(),
         }
     }
 
@@ -78,7 +78,7 @@ shapes: api.shapes.clone(),
         let listing = git().args(["ls-tree", "-r", "-z", "--end-of-options", revision]).output()?;
 
         let mut names = Vec::new();
-let mut objects = String::new();
+        let mut objects = String::new();
         for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
             if let Some(name) =
                 Path::new(path).strip_prefix(below).ok().filter(|it| is_in_catalogue(it))
@@ -102,7 +102,12 @@ let mut objects = String::new();
 
     /// These settings with no tools, to stand for the time before there was a catalogue.
     pub(crate) fn without_tools(&self) -> Self {
-        Self { catalogue: self.catalogue.clone(), tools: BTreeMap::new(), schemas: BTreeMap::new(), shapes: NamedShapes::default() }
+        Self {
+            catalogue: self.catalogue.clone(),
+            tools: BTreeMap::new(),
+            schemas: BTreeMap::new(),
+            shapes: NamedShapes::default(),
+        }
     }
 
     fn parse(folder: &Path, mut files: BTreeMap<PathBuf, String>) -> Result<Option<Self>, Error> {
@@ -120,7 +125,7 @@ let mut objects = String::new();
             return Err(Error::Catalogue { path, why });
         }
         let mut tools = BTreeMap::new();
-let mut schemas = BTreeMap::new();
+        let mut schemas = BTreeMap::new();
         let mut shapes = Vec::new();
         for (name, text) in &files {
             let path = folder.join(name);
@@ -136,7 +141,12 @@ let mut schemas = BTreeMap::new();
                 tools.insert(tool.name.clone(), tool);
             }
         }
-        Ok(Some(Self { catalogue: from_json(&path, &index)?, tools, schemas, shapes: shapes.into_iter().collect() }))
+        Ok(Some(Self {
+            catalogue: from_json(&path, &index)?,
+            tools,
+            schemas,
+            shapes: shapes.into_iter().collect(),
+        }))
     }
 
     /// Each tool, with the shared schemas that it refers to.
@@ -157,7 +167,7 @@ let mut schemas = BTreeMap::new();
 pub fn differing_tools(old: &Snapshot, new: &Snapshot) -> Vec<[Option<Definition>; 2]> {
     let same_parts = old.schemas == new.schemas && old.shapes == new.shapes;
     let mut pairs = Vec::new();
-let mut added = Vec::new();
+    let mut added = Vec::new();
     for (_, before, after) in side_by_side(&old.tools, &new.tools) {
         if same_parts && before == after {
             continue;
@@ -177,7 +187,9 @@ let mut added = Vec::new();
     for pair in &mut pairs {
         match (pair, [old, new].map(|side| side.catalogue.format == 1)) {
             ([Some(migrated), Some(other)], [true, false])
-            | ([Some(other), Some(migrated)], [false, true]) => format1::fill_unrecorded(migrated, other),
+            | ([Some(other), Some(migrated)], [false, true]) => {
+                format1::fill_unrecorded(migrated, other)
+            }
             _ => {}
         }
     }

@@ -15,7 +15,24 @@ use crate::naming;
 const WIDTH: usize = 100;
 
 /// The keys that a reader wants first, in this order. The rest follow by the alphabet.
-const LEADING: &[&str] = &["in", "name", "title", "type", "format", "mediaType", "style", "description", "method", "path", "toolsets", "effect", "annotations", "request", "inputSchema", "required"];
+const LEADING: &[&str] = &[
+    "in",
+    "name",
+    "title",
+    "type",
+    "format",
+    "mediaType",
+    "style",
+    "description",
+    "method",
+    "path",
+    "toolsets",
+    "effect",
+    "annotations",
+    "request",
+    "inputSchema",
+    "required",
+];
 
 /// The key of a reply's shape. All keys inside it are the names of fields.
 const SHAPE: &str = "reply.shape";
@@ -37,7 +54,9 @@ pub fn emit<'a>(api: &'a Model, files: &mut BTreeMap<String, String>) -> Paths<'
     );
     let tools: Vec<String> = stems.iter().map(|stem| format!("catalogue/{stem}.json")).collect();
     files.insert("catalogue.json".to_owned(), json(&api.catalogue));
-    files.extend(tools.iter().cloned().zip(api.tools.iter().map(|tool| tool_file(&tool.definition))));
+    files.extend(
+        tools.iter().cloned().zip(api.tools.iter().map(|tool| tool_file(&tool.definition))),
+    );
 
     let mut schemas = Vec::new();
     for (key, shared) in
@@ -86,7 +105,13 @@ fn write(value: &Value, key: &str, depth: usize, text: &mut String) {
     };
     let holds_names = matches!(
         key,
-        SHAPE | "properties" | "arguments" | "encodings" | "toolsets" | "credentials" | "dependentRequired"
+        SHAPE
+            | "properties"
+            | "arguments"
+            | "encodings"
+            | "toolsets"
+            | "credentials"
+            | "dependentRequired"
     );
     let rank = |key: &str| {
         LEADING.iter().position(|leading| *leading == key && !holds_names).unwrap_or(usize::MAX)
@@ -96,7 +121,9 @@ fn write(value: &Value, key: &str, depth: usize, text: &mut String) {
         |key: Option<&str>| key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
 
     if entries.is_empty()
-        || (!holds_names || value.is_array()) && (key != SHAPE || entries.len() == 1) && entries.iter().all(|(_, it)| is_flat(it))
+        || (!holds_names || value.is_array())
+            && (key != SHAPE || entries.len() == 1)
+            && entries.iter().all(|(_, it)| is_flat(it))
     {
         let line: Vec<String> = entries.iter().map(|(key, it)| label(*key) + &flat(it)).collect();
         let (line, column) =

@@ -12,7 +12,12 @@ use super::types::Field;
 use crate::model::ToolModel;
 
 /// `fields` are those of the args struct, in the order of the tool's arguments.
-pub fn operation(tool: &ToolModel, owner: &Owner, fields: &[Field], definition_file: &str) -> String {
+pub fn operation(
+    tool: &ToolModel,
+    owner: &Owner,
+    fields: &[Field],
+    definition_file: &str,
+) -> String {
     let given = tool.arguments.iter().zip(fields).map(|(argument, field)| {
         let field = &field.ident;
         (&argument.slot, quote!(&self.#field))
@@ -26,14 +31,14 @@ pub fn operation(tool: &ToolModel, owner: &Owner, fields: &[Field], definition_f
 
     let definition = &tool.definition;
     let Definition { name, toolsets, .. } = definition;
-let ty = &owner.ty;
+    let ty = &owner.ty;
     let method = &definition.request.method;
-let template = &tool.template;
+    let template = &tool.template;
     let effect = match definition.effect {
-Effect::Read => quote!(Read),
-Effect::Write => quote!(Write),
-Effect::Destroy => quote!(Destroy),
-};
+        Effect::Read => quote!(Read),
+        Effect::Write => quote!(Write),
+        Effect::Destroy => quote!(Destroy),
+    };
     let pinned = definition.pinned.then(|| quote!(pinned: true,));
     let entry = print::item(quote! {
         const TOOL: Tool = Tool {

@@ -110,7 +110,8 @@ fn root_module(toolsets: &[String], has_schemas: bool, paths: &catalogue::Paths)
     modules.sort_unstable();
     let modules: String = modules.iter().map(|module| format!("pub mod {module};\n")).collect();
     let toolsets = toolsets.iter().map(|module| idents::ident(module));
-    let [shared, shapes] = [&paths.schemas, &paths.shapes].map(|files| files.iter().map(|(key, file)| quote!((#key, include_str!(#file)))));
+    let [shared, shapes] = [&paths.schemas, &paths.shapes]
+        .map(|files| files.iter().map(|(key, file)| quote!((#key, include_str!(#file)))));
     let version = env!("CARGO_PKG_VERSION");
     let items = [
         "use toolmill_runtime::catalogue::{Api, assert_generated_by};\n".to_owned(),

@@ -35,7 +35,9 @@ pub fn format_of(media_type: &str) -> Option<BodyFormat> {
         "ndjson" | "jsonl" | "jsonlines" | "json-lines" => Some(BodyFormat::JsonLines),
         "www-form-urlencoded" => Some(BodyFormat::Form),
         "json" => Some(BodyFormat::Json),
-        other if other.ends_with("+json") || other.starts_with("amz-json") => Some(BodyFormat::Json),
+        other if other.ends_with("+json") || other.starts_with("amz-json") => {
+            Some(BodyFormat::Json)
+        }
         _ => (family == "multipart").then_some(BodyFormat::Multipart),
     }
 }

@@ -82,14 +82,22 @@ pub fn locate(node: &Node, path: &str) -> Result<Input, Refusal> {
     let parameter = skeleton::parameter(node, if is_whole_query { "query" } else { &location })?;
     let data = parameter.parameter_data_ref();
     let (location, layout, mut escape) = match &parameter {
-        Parameter::Query { .. } if is_whole_query => (Location::QueryString, Layout::Form, Escape::All),
+        Parameter::Query { .. } if is_whole_query => {
+            (Location::QueryString, Layout::Form, Escape::All)
+        }
         Parameter::Query { style, allow_reserved, .. } => {
             let escape = if *allow_reserved { Escape::AllowReserved } else { Escape::All };
-(Location::Query, query_layout(style), escape)
+            (Location::Query, query_layout(style), escape)
         }
-        Parameter::Path { style: PathStyle::Simple, .. } => (Location::Path, Layout::Simple, Escape::All),
-        Parameter::Path { style: PathStyle::Label, .. } => (Location::Path, Layout::Label, Escape::All),
-        Parameter::Path { style: PathStyle::Matrix, .. } => (Location::Path, Layout::Matrix, Escape::All),
+        Parameter::Path { style: PathStyle::Simple, .. } => {
+            (Location::Path, Layout::Simple, Escape::All)
+        }
+        Parameter::Path { style: PathStyle::Label, .. } => {
+            (Location::Path, Layout::Label, Escape::All)
+        }
+        Parameter::Path { style: PathStyle::Matrix, .. } => {
+            (Location::Path, Layout::Matrix, Escape::All)
+        }
         Parameter::Header { .. } => (Location::Header, Layout::Simple, Escape::All),
         Parameter::Cookie { .. } => (
             Location::Cookie,

@@ -2,7 +2,7 @@
 //! schema is read.
 
 use serde_json::Value;
-use toolmill_runtime::catalogue::{Definition, Fixed, Slot, Wire};
+use toolmill_runtime::catalogue::{Definition, Fixed, Wire};
 use toolmill_runtime::request::{Layout, Location};
 
 use super::arguments::{Matched, Settings};

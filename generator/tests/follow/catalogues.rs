@@ -51,7 +51,8 @@ fn a_change_of_encoding_since_format_1_shows() {
 /// A fixture has every field of its format. Users have committed such files, so it never changes.
 fn assert_every_value_is_compared(fixture: &str, more_files: &[&str]) {
     fn scalars(value: &Value, pointer: String) -> Vec<String> {
-        let inside = |key: &dyn ToString, inner| scalars(inner, format!("{pointer}/{}", key.to_string()));
+        let inside =
+            |key: &dyn ToString, inner| scalars(inner, format!("{pointer}/{}", key.to_string()));
         match value {
             Value::Object(entries) => {
                 entries.iter().flat_map(|(key, inner)| inside(key, inner)).collect()
@@ -64,7 +65,8 @@ fn assert_every_value_is_compared(fixture: &str, more_files: &[&str]) {
     }
     let old = Snapshot::read(format!("{FIXTURES}/{fixture}")).unwrap();
     let folder = Folder::empty();
-    let text = |file: &str| std::fs::read_to_string(format!("{FIXTURES}/{fixture}/{file}")).unwrap();
+    let text =
+        |file: &str| std::fs::read_to_string(format!("{FIXTURES}/{fixture}/{file}")).unwrap();
     let files = ["catalogue.json", "catalogue/find_notes.json", "catalogue/schemas/Filter.json"];
     let files = [&files, more_files].concat();
     for file in &files {
@@ -72,7 +74,9 @@ fn assert_every_value_is_compared(fixture: &str, more_files: &[&str]) {
         assert_eq!(Diff::between(&old, &Snapshot::read(folder.path("")).unwrap()).changes(), []);
 
         let original: Value = text(file).parse().unwrap();
-        for pointer in scalars(&original, String::new()).iter().filter(|pointer| *pointer != "/format") {
+        for pointer in
+            scalars(&original, String::new()).iter().filter(|pointer| *pointer != "/format")
+        {
             let mut changed = original.clone();
             let value = changed.pointer_mut(pointer).unwrap();
             *value = match &*value {

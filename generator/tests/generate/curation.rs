@@ -111,8 +111,14 @@ fn the_config_chooses_a_media_type_and_a_path_of_several_segments() {
     let case = case(
         "tools.add.media_type = 'application/x-www-form-urlencoded'\narguments.id.multi_segment = true",
     );
-    assert_eq!(case.tool("add")["request"]["body"]["mediaType"], "application/x-www-form-urlencoded");
-    assert_eq!(case.tool("prune")["request"]["arguments"]["id"], json!({"in": "path", "style": "simple", "escape": "multi_segment"}));
+    assert_eq!(
+        case.tool("add")["request"]["body"]["mediaType"],
+        "application/x-www-form-urlencoded"
+    );
+    assert_eq!(
+        case.tool("prune")["request"]["arguments"]["id"],
+        json!({"in": "path", "style": "simple", "escape": "multi_segment"})
+    );
 }
 
 #[test]

@@ -57,10 +57,7 @@ fn a_file_states_only_the_hints_that_its_effect_does_not_imply() {
     let annotations = |method| tool(method, "/things", "{}", "{}").0["annotations"].take();
     assert_eq!(annotations("get"), Value::Null);
     assert_eq!(annotations("post"), Value::Null);
-    assert_eq!(
-        annotations("delete"),
-        json!({"idempotentHint": true})
-    );
+    assert_eq!(annotations("delete"), json!({"idempotentHint": true}));
 }
 
 #[test]

@@ -117,7 +117,14 @@ pub struct Tool {
 impl Tool {
     /// Default field values for a tool whose arguments are `T`.
     pub const fn of<T: Operation>() -> Self {
-        Self { name: "", effect: Effect::Destroy, toolsets: &[], pinned: false, definition: "", handler: handle::<T> }
+        Self {
+            name: "",
+            effect: Effect::Destroy,
+            toolsets: &[],
+            pinned: false,
+            definition: "",
+            handler: handle::<T>,
+        }
     }
 
     /// Reads validated arguments into the tool's struct and runs its handler.

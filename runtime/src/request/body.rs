@@ -54,7 +54,13 @@ impl Body {
     }
 
     fn new(format: BodyFormat, media_type: &'static str) -> Self {
-        Self(Box::new(Parts { format, media_type, content: None, encodings: Vec::new(), filenames: Vec::new() }))
+        Self(Box::new(Parts {
+            format,
+            media_type,
+            content: None,
+            encodings: Vec::new(),
+            filenames: Vec::new(),
+        }))
     }
 
     /// Sends an object even if no field is given.
@@ -97,8 +103,8 @@ impl Body {
     /// Names the file in a field. Without this it is named after the field.
     pub fn filename(mut self, field: &'static str, name: &dyn Argument) -> Self {
         if let Some(name) = name.given() {
- self.0.filenames.push((field, plain_text(&name).into_owned()));
-}
+            self.0.filenames.push((field, plain_text(&name).into_owned()));
+        }
         self
     }
 
@@ -114,7 +120,9 @@ impl Body {
         let text = match (body.format, &content) {
             (BodyFormat::Json, _) => content.to_string(),
             (_, Value::Null) => return None,
-            (BodyFormat::JsonLines, _) => items(&content).iter().map(|item| format!("{item}\n")).collect(),
+            (BodyFormat::JsonLines, _) => {
+                items(&content).iter().map(|item| format!("{item}\n")).collect()
+            }
             (BodyFormat::Form, Value::Object(fields)) => body.form(fields),
             (BodyFormat::Multipart, Value::Object(fields)) => {
                 let parts = fields.iter().flat_map(|(name, value)| body.parts(name, value));
@@ -124,7 +132,9 @@ impl Body {
                 let Binary(bytes) = Binary::from_json(&content).ok()?;
                 return Some((media_type_of(&bytes, body.media_type).to_owned(), bytes));
             }
-            (BodyFormat::Form | BodyFormat::Multipart | BodyFormat::Text, _) => plain_text(&content).into(),
+            (BodyFormat::Form | BodyFormat::Multipart | BodyFormat::Text, _) => {
+                plain_text(&content).into()
+            }
         };
         Some((body.media_type.to_owned(), text.into_bytes()))
     }
@@ -207,5 +217,7 @@ fn media_type_of(bytes: &[u8], allowed: &'static str) -> &'static str {
         };
         allowed.clone().any(covers)
     });
-    shown.or_else(|| allowed.find(|range| !range.contains('*'))).unwrap_or("application/octet-stream")
+    shown
+        .or_else(|| allowed.find(|range| !range.contains('*')))
+        .unwrap_or("application/octet-stream")
 }

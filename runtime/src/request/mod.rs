@@ -135,7 +135,7 @@ impl Request {
         let mut target = fill_template(template, &parameters)?;
         let mut request = http::Request::builder().method(method);
         let mut query = Vec::new();
-let mut cookies = Vec::new();
+        let mut cookies = Vec::new();
         for Parameter { location, name, style, value } in &parameters {
             match location {
                 Location::Path | Location::Field | Location::Filename | Location::Body => {}

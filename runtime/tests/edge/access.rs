@@ -33,7 +33,8 @@ async fn each_callers_key_is_forwarded_for_that_call_alone() {
 
 #[tokio::test]
 async fn keys_are_not_forwarded_by_a_server_that_holds_one_or_serves_two_hosts() {
-    static OTHER: Api = Api { catalogue: r#"{"name": "other"}"#, modules: &[], schemas: &[], shapes: &[] };
+    static OTHER: Api =
+        Api { catalogue: r#"{"name": "other"}"#, modules: &[], schemas: &[], shapes: &[] };
     let (api, other) = (Scripted::agreeable().await, Scripted::agreeable().await);
     let by_header = api.upstream().header("x-auth-token".parse().unwrap(), SECRET.parse().unwrap());
     for upstream in [api.upstream().credential("KEY", SECRET), by_header] {

@@ -151,7 +151,8 @@ pub fn notes(upstream: Upstream) -> Builder {
         catalogue: r#"{"name": "notes", "toolsets": {"notes": ""},
             "credentials": {"key": {"type": "header", "name": "X-Notes-Key", "env": "KEY"}}}"#,
         modules: &[&[ReadNote::TOOL, WriteNote::TOOL]],
-        schemas: &[], shapes: &[],
+        schemas: &[],
+        shapes: &[],
     };
     Server::builder(&API).upstream(upstream)
 }

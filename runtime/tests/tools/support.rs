@@ -93,7 +93,8 @@ operation!(
 pub static NOTES: Api = Api {
     catalogue: r#"{"name": "notes", "title": "Notes", "toolsets": {"jobs": "", "notes": "Short texts."}}"#,
     modules: &[&[GetJob::TOOL], &[CreateNote::TOOL, DeleteNote::TOOL, ListNotes::TOOL]],
-    schemas: &[], shapes: &[],
+    schemas: &[],
+    shapes: &[],
 };
 
 /// [`NOTES`] with other settings in its catalogue.

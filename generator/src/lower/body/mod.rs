@@ -16,7 +16,7 @@ use crate::config::ConfigFile;
 use crate::load::{Dialect, Node};
 use crate::refusal::{Code, Refusal};
 use crate::schema::{self, Reader, Simplifier};
-use offers::{Offer, Offers, Declaration};
+use offers::{Declaration, Offer, Offers};
 
 /// A body whose schema is read but not yet simplified.
 pub struct Draft {
@@ -93,8 +93,8 @@ fn object_of<'s>(
             body.encodings.insert(name.clone(), Encoding::Styled(style));
         }
         if field.is("required") {
-required.push(name);
-}
+            required.push(name);
+        }
     }
     required.sort();
     object["required"] = required.into();

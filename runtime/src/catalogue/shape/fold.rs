@@ -60,7 +60,8 @@ impl<'a> Folded<'a> {
         folded.add(&[shape], None, budget, 0);
         let mut used = folded.text(0).len();
         // By depth, then by a field's position, so that objects at one depth take turns.
-        let mut queue = BinaryHeap::from_iter(folded.objects_from(0).map(|node| Reverse((0, 0, node))));
+        let mut queue =
+            BinaryHeap::from_iter(folded.objects_from(0).map(|node| Reverse((0, 0, node))));
         while let Some(Reverse((depth, position, parent))) = queue.pop() {
             let entry = &folded.nodes[parent].fields[position];
             let label = field_label(entry).len() + ", ".len();
@@ -81,7 +82,13 @@ impl<'a> Folded<'a> {
     }
 
     /// Adds a node with no field shown, and the nodes of its items. Returns its index.
-    fn add(&mut self, shapes: &[&'a Shape], parent: Option<usize>, enum_bytes: usize, arrays: usize) -> usize {
+    fn add(
+        &mut self,
+        shapes: &[&'a Shape],
+        parent: Option<usize>,
+        enum_bytes: usize,
+        arrays: usize,
+    ) -> usize {
         let view = View::of(shapes, self.names);
         let index = self.nodes.len();
         if view.is_any || arrays > MAX_ARRAY_DEPTH {
@@ -97,7 +104,8 @@ impl<'a> Folded<'a> {
             identity: view.identity(),
         });
         if !view.items.is_empty() {
-            self.nodes[index].items = Some(self.add(&view.items, Some(index), enum_bytes, arrays + 1));
+            self.nodes[index].items =
+                Some(self.add(&view.items, Some(index), enum_bytes, arrays + 1));
         }
         index
     }

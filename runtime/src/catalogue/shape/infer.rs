@@ -97,7 +97,10 @@ impl<'de> Visitor<'de> for Sampler<'_> {
         for count in 1.. {
             let Some(key) = entries.next_key::<String>()? else { break };
             is_map &= is_identifier(&key);
-            fields.insert(key, Field { shape: entries.next_value_seed(self.child())?, optional: false });
+            fields.insert(
+                key,
+                Field { shape: entries.next_value_seed(self.child())?, optional: false },
+            );
             if count > MAX_FIELDS || (is_map && *self.sampled > MAX_VALUES) {
                 while entries.next_entry::<IgnoredAny, IgnoredAny>()?.is_some() {}
                 is_map = true;
@@ -133,7 +136,9 @@ fn merge(first: Shape, second: Shape) -> Shape {
         let old = members.iter().position(is_same_kind).map(|index| members.remove(index));
         members.push(match (old, new) {
             (Some(Shape::Array(old)), Shape::Array(new)) => Shape::array(merge(*old, *new)),
-            (Some(Shape::Object(old)), Shape::Object(new)) => Shape::Object(merge_objects(old, new)),
+            (Some(Shape::Object(old)), Shape::Object(new)) => {
+                Shape::Object(merge_objects(old, new))
+            }
             (Some(Shape::Number), _) => Shape::Number,
             (_, new) => new,
         });
@@ -147,10 +152,9 @@ fn merge_objects(mut old: Object, new: Object) -> Object {
     }
     for (name, new) in new.fields {
         let field = match old.fields.remove(&name) {
-            Some(old) => Field {
-                shape: merge(old.shape, new.shape),
-                optional: old.optional || new.optional,
-            },
+            Some(old) => {
+                Field { shape: merge(old.shape, new.shape), optional: old.optional || new.optional }
+            }
             None => Field { optional: true, ..new },
         };
         old.fields.insert(name, field);

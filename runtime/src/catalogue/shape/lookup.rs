@@ -69,13 +69,16 @@ impl Shape {
                     let before = pending.len();
                     let fields = object.fields.iter();
                     pending.extend(
-                        fields.filter_map(|(key, field)| Some((&field.shape, after_key(steps, key)?))),
+                        fields.filter_map(|(key, field)| {
+                            Some((&field.shape, after_key(steps, key)?))
+                        }),
                     );
                     if pending.len() == before || steps[0] == Step::AnyKey {
                         pending.extend(object.rest.as_deref().map(|rest| (rest, after)));
                     }
                 }
-                _ => pending.extend(shape.alternatives(names).iter().rev().map(|inner| (inner, steps))),
+                _ => pending
+                    .extend(shape.alternatives(names).iter().rev().map(|inner| (inner, steps))),
             }
         }
         (!found.is_empty()).then(|| Self::union(found))

@@ -40,7 +40,9 @@ impl Folded<'_> {
         if !properties.is_empty() {
             schema["properties"] = properties.into();
         }
-        if let Some(rest) = node.fields.last().filter(|entry| entry.name.is_none()).and_then(|entry| entry.node) {
+        if let Some(rest) =
+            node.fields.last().filter(|entry| entry.name.is_none()).and_then(|entry| entry.node)
+        {
             schema["additionalProperties"] = self.schema(rest);
         }
         schema
@@ -48,6 +50,8 @@ impl Folded<'_> {
 
     fn properties(&self, index: usize) -> Map<String, Value> {
         let fields = self.nodes[index].fields.iter();
-        fields.filter_map(|entry| Some((entry.name?.to_owned(), self.schema(entry.node?)))).collect()
+        fields
+            .filter_map(|entry| Some((entry.name?.to_owned(), self.schema(entry.node?))))
+            .collect()
     }
 }

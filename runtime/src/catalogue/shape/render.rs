@@ -38,10 +38,12 @@ impl Folded<'_> {
     }
 
     fn object(&self, node: &Node) -> String {
-        let mut shown = Vec::from_iter(node.fields.iter().filter_map(|entry| Some((entry, entry.node?))));
+        let mut shown =
+            Vec::from_iter(node.fields.iter().filter_map(|entry| Some((entry, entry.node?))));
         shown.sort_by_key(|(entry, _)| (entry.name.map_or(usize::MAX, key_rank), entry.name));
-        let mut parts =
-            Vec::from_iter(shown.iter().map(|(entry, node)| field_label(entry) + &self.text(*node)));
+        let mut parts = Vec::from_iter(
+            shown.iter().map(|(entry, node)| field_label(entry) + &self.text(*node)),
+        );
         match node.fields.len() - shown.len() {
             0 => {}
             _ if shown.is_empty() => parts.push("…".to_owned()),

@@ -24,7 +24,8 @@ fn page() -> Shape {
 
 #[test]
 fn any_name_and_value_is_stored_and_read_back() {
-    let awkward = ["*", "|", "why?", "'", "'a'", "a | b", "x[]", "#User", "", "null", "\"\\\n", " a "];
+    let awkward =
+        ["*", "|", "why?", "'", "'a'", "a | b", "x[]", "#User", "", "null", "\"\\\n", " a "];
     let literals = awkward.map(|text| Shape::Literal(text.into()));
     let values = [Shape::Literal(json!(-1.5)), Shape::Literal(json!(true)), Shape::union([])];
     let unions = [literals.len(), 3].map(|count| Shape::union(literals[..count].to_vec()));
@@ -106,7 +107,8 @@ fn a_shape_is_inferred_from_all_sampled_items() {
 fn what_follows_a_large_or_deep_value_is_still_inferred() {
     let rows = vec![vec![json!({"a": 1}); 150]; 150];
     let deep = "[".repeat(1000) + &"]".repeat(1000);
-    let inferred = Shape::infer(&format!(r#"{{"rows": {}, "deep": {deep}, "next": "x"}}"#, json!(rows)));
+    let inferred =
+        Shape::infer(&format!(r#"{{"rows": {}, "deep": {deep}, "next": "x"}}"#, json!(rows)));
     let at = |path: &str| inferred.at(&path.into(), &NamedShapes::default());
     assert_eq!(at("rows.a"), Some(Shape::Integer));
     assert_eq!(at("next"), Some(Shape::String));
