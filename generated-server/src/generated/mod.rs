@@ -15,4 +15,5 @@ pub static API: Api = Api {
     catalogue: include_str!("catalogue.json"),
     modules: &[files::TOOLS, jobs::TOOLS, pastes::TOOLS, text::TOOLS],
     schemas: &[],
+    shapes: &[],
 };

@@ -25,7 +25,7 @@ async fn the_list_has_a_fixed_order_annotations_and_cache_hints() {
     );
     let tools = &list["tools"];
     assert_eq!(tools[0]["title"], "Get a job");
-    assert_eq!(tools[2]["annotations"], json!({"destructiveHint": true}));
+    assert_eq!(tools[2]["annotations"], json!({"destructiveHint": true, "readOnlyHint": false}));
     let has_reply_fields =
         |at: usize| tools[at]["inputSchema"]["properties"]["reply_fields"].is_object();
     assert_eq!([0, 1, 2, 3].map(has_reply_fields), [true, false, false, true]);

@@ -139,6 +139,7 @@ pub fn api_of(
         catalogue: json!({"name": "other", "toolsets": toolsets}).to_string().leak(),
         modules: vec![&*tools.leak()].leak(),
         schemas: schemas.collect::<Vec<_>>().leak(),
+        shapes: &[],
     }))
 }
 

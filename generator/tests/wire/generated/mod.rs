@@ -15,4 +15,5 @@ pub static API: Api = Api {
         ("Filter", include_str!("catalogue/schemas/Filter.json")),
         ("Nest", include_str!("catalogue/schemas/Nest.json")),
     ],
+    shapes: &[],
 };

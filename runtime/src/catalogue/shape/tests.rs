@@ -57,7 +57,7 @@ fn a_wide_shape_is_folded_to_its_budget_and_keeps_its_key_fields() {
     wide["status"] = "string".into();
     wide["a_url"] = "string".into();
     let text = shape(json!([wide])).render(&names(), 20);
-    assert_eq!(text, "{status: string, field_0: {…}, …200 more}[]");
+    assert_eq!(text, "{status: string, field_0: {…}, field_1: {…}, …199 more}[]");
 }
 
 #[test]
