@@ -22,6 +22,7 @@ mod config;
 pub mod diff;
 mod emit;
 mod error;
+mod exclusions;
 mod files;
 #[cfg(feature = "cli")]
 mod init;

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::{ConfigFile, Decision};
-use crate::files::{Change, Files};
+use crate::files::{Change, Files, origin};
 use crate::load::Spec;
 use crate::model::Model;
 use crate::refusal::{Refusal, Refusals};
-use crate::{Error, check, emit, lower, vendor};
+use crate::{Error, check, emit, exclusions, lower, vendor};
 
 /// A `toolmill.toml` and the spec that it names.
 pub struct Project {
@@ -50,28 +50,49 @@ impl Project {
         })
     }
 
-    /// Like [`generate`](Self::generate), but takes each decision that a refusal proposes. The
-    /// config that results is among the files to write.
+    /// Like [`generate`](Self::generate), but takes each decision that a refusal proposes, and
+    /// lifts each exclusion that it once wrote whose cause is gone. The config that results is
+    /// among the files to write.
     pub fn generate_with_fixes(&mut self) -> Result<Generated, Error> {
         with_deep_stack(|| {
             let original = self.config.clone();
-            let mut taken = Vec::new();
-            // One decision can call for the next, as when a new name is another tool's.
-            loop {
-                let refusals = match self.checked() {
-                    Ok(api) => return Ok(self.emitted(api, taken)),
-                    Err(refusals) => refusals,
-                };
-                let proposed = Refusal::new_decisions(&refusals, &taken);
-                if proposed.is_empty() {
-                    let error = self.explain(refusals);
-                    self.config = original;
-                    return Err(error);
-                }
-                self.config = self.config.deciding(&proposed)?;
-                taken.extend(proposed);
+            // An exclusion still has a cause if it is decided again once it is lifted.
+            let mut lifts = exclusions::lift_all(&original);
+            let mut settled = self.settle(&original, &lifts);
+            let count = lifts.len();
+            lifts.retain(|lift| {
+                let is_decided = |decision: &Decision| decision.subject() == lift.subject();
+                settled.as_ref().is_ok_and(|(_, taken)| !taken.iter().any(is_decided))
+            });
+            if lifts.len() < count {
+                settled = self.settle(&original, &lifts);
             }
+            let (api, taken) = settled.inspect_err(|_| self.config = original)?;
+            Ok(self.emitted(api, [lifts, taken].concat()))
         })
+    }
+
+    /// Starts from `config` with `lifts` applied, and takes decisions until nothing is refused.
+    fn settle(
+        &mut self,
+        config: &ConfigFile,
+        lifts: &[Decision],
+    ) -> Result<(Model, Vec<Decision>), Error> {
+        self.config = config.deciding(lifts)?;
+        let mut taken = Vec::new();
+        // One decision can call for the next, as when a new name is another tool's.
+        loop {
+            let refusals = match self.checked() {
+                Ok(api) => return Ok((api, taken)),
+                Err(refusals) => refusals,
+            };
+            let proposed = Refusal::new_decisions(&refusals, &taken);
+            if proposed.is_empty() {
+                return Err(self.explain(refusals));
+            }
+            self.config = self.config.deciding(&proposed)?;
+            taken.extend(proposed);
+        }
     }
 
     /// The model of the tools, for a command that has no use for their source.
@@ -89,7 +110,7 @@ impl Project {
 
     fn emitted(&self, api: Model, decisions: Vec<Decision>) -> Generated {
         let mut files = Files::default();
-        files.own_folder(self.config.output(), emit::is_generated_folder, emit::emit(&api));
+        files.own_folder(self.config.output(), origin::in_output, emit::emit(&api));
         if let Some(folder) = self.config.vendor() {
             vendor::add_runtime(&mut files, &folder);
         }
@@ -127,6 +148,11 @@ impl Generated {
     /// How the disk differs from these files.
     pub fn changes(&self) -> Result<Vec<Change>, Error> {
         self.files.changes()
+    }
+
+    /// The files in the output folder that `codegen` didn't write, and leaves as they are.
+    pub fn foreign_files(&self) -> Result<Vec<PathBuf>, Error> {
+        self.files.foreign()
     }
 
     /// Writes the files that differ, removes those that no longer belong, and says which.

@@ -1,11 +1,12 @@
 //! The copy of the runtime that lets a stand-alone crate build with no checkout of ours.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use toml_edit::{DocumentMut, table, value};
 
 use crate::files::Files;
+use crate::files::origin::Origin;
 
 const NOTICE: &str =
     "# A copy that `toolmill codegen` keeps current. Edits here are overwritten.\n";
@@ -24,11 +25,20 @@ pub fn add_runtime(files: &mut Files, folder: &Path) {
             (format!("src/{}", file.path().display()), text)
         }));
     }
-    files.own_folder(folder.to_owned(), is_vendored, copies);
+    files.own_folder(folder.to_owned(), origins, copies);
 }
 
-fn is_vendored(folder: &Path) -> bool {
-    fs::read_to_string(folder.join("Cargo.toml")).is_ok_and(|text| text.starts_with(NOTICE.trim()))
+/// A copy is known by its manifest, and consists of that, `rustfmt.toml` and `src`.
+fn origins(folder: &Path, present: &[PathBuf]) -> Vec<Origin> {
+    let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+    let parts = ["Cargo.toml", "rustfmt.toml", "src"].map(|part| folder.join(part));
+    let is_copy = |path: &PathBuf| {
+        manifest.starts_with(NOTICE.trim()) && parts.iter().any(|part| path.starts_with(part))
+    };
+    present
+        .iter()
+        .map(|path| if is_copy(path) { Origin::Generator } else { Origin::Foreign })
+        .collect()
 }
 
 /// The manifest without the tests and what they need, which the copy leaves behind.

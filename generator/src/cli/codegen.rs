@@ -1,17 +1,18 @@
 //! `toolmill codegen`.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 use std::thread;
 
 use super::configs::Configs;
 use super::{Outcome, ui};
-use crate::{ChangeKind, Error, Generated, Project};
+use crate::{Change, ChangeKind, Error, Generated, Project};
 
 const EXAMPLE: &str = "\
 Example:
   toolmill codegen --fix    Take the decisions that refusals propose, and go on";
-/// How many decisions are named before the rest is counted.
+/// How many decisions or files are named before the rest is counted.
 const NAMED: usize = 30;
 
 /// Writes src/generated/ from the spec and toolmill.toml
@@ -70,7 +71,7 @@ fn check(project: &Project, generated: &Generated) -> Result<ExitCode, Error> {
 }
 
 fn write(project: &Project, generated: &Generated) -> Result<ExitCode, Error> {
-    let next = match generated.write()?.len() {
+    let next = match write_files(generated)?.len() {
         0 => "no file changed".to_owned(),
         changed => format!("{} changed, to review and commit", ui::count(changed, "file")),
     };
@@ -82,6 +83,25 @@ fn write(project: &Project, generated: &Generated) -> Result<ExitCode, Error> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Writes the files, and names those that it removes and those that aren't its own.
+pub fn write_files(generated: &Generated) -> Result<Vec<Change>, Error> {
+    let changes = generated.write()?;
+    let removed = changes.iter().filter(|change| change.kind == ChangeKind::Leftover);
+    name_some("Removed", Vec::from_iter(removed.map(|change| change.path.display())));
+    let foreign = generated.foreign_files()?;
+    let kept =
+        foreign.iter().map(|path| format!("{}, which toolmill didn't write", path.display()));
+    name_some("Kept", kept.collect());
+    Ok(changes)
+}
+
+fn name_some(verb: &str, items: Vec<impl Display>) {
+    items.iter().take(NAMED).for_each(|item| ui::status(verb, item));
+    if items.len() > NAMED {
+        ui::status(verb, format_args!("{} more", items.len() - NAMED));
+    }
+}
+
 pub fn open(config: &Path) -> Result<Project, Error> {
     ui::status("Reading", config.display());
     Project::open(config)
@@ -91,14 +111,8 @@ pub fn open(config: &Path) -> Result<Project, Error> {
 pub fn generate(project: &mut Project, fix: bool) -> Result<Generated, Error> {
     let generated = if fix { project.generate_with_fixes()? } else { project.generate()? };
     let (exclusions, others): (Vec<_>, Vec<_>) =
-        generated.decisions().iter().partition(|it| it.excludes());
-    others.iter().take(NAMED).for_each(|decision| ui::status("Decided", decision));
-    if others.len() > NAMED {
-        ui::status(
-            "Decided",
-            format_args!("{} more, in {}", others.len() - NAMED, project.config.path.display()),
-        );
-    }
+        generated.decisions().iter().partition(|decision| decision.excludes());
+    name_some("Decided", others);
     exclusions.iter().for_each(|decision| ui::caution("Excluded", decision));
     Ok(generated)
 }

@@ -87,10 +87,13 @@ impl Sync {
         let old = Snapshot::on_disk(&project.config.output())?;
         let is_first = old.is_none();
         let diff = Diff::between(&old.unwrap_or_else(|| new.without_tools()), &new);
-        let changes = if self.check { generated.changes()? } else { generated.write()? };
+        let changes =
+            if self.check { generated.changes()? } else { codegen::write_files(&generated)? };
         // Before there is a catalogue, there is nobody to break.
-        let status =
-            self.output.print(&diff).map(|it| if is_first { ExitCode::SUCCESS } else { it })?;
+        let status = self
+            .output
+            .print(&diff)
+            .map(|status| if is_first { ExitCode::SUCCESS } else { status })?;
 
         let files = ui::count(changes.len(), "file");
         if changes.is_empty() {
@@ -110,7 +113,8 @@ impl Sync {
                 diff: &diff,
                 decisions: generated.decisions(),
             };
-            ui::status("Proposed", pull_request.publish()?);
+            let url = pull_request.publish(|error| ui::caution("Unlabelled", error))?;
+            ui::status("Proposed", url);
         }
         Ok(status)
     }

@@ -17,6 +17,10 @@ enum Action {
     Append(String),
     /// Takes out an entry, or the item of a list that the last key spells.
     Remove,
+    /// Deletes an exclusion. Its entry goes too if nothing is left in it, unless that must be kept.
+    Lift {
+        keeps_entry: bool,
+    },
 }
 
 impl Decision {
@@ -38,6 +42,10 @@ impl Decision {
         Self::new(keys.iter().copied(), Action::Remove)
     }
 
+    pub(crate) fn lift(operation: &str, keeps_entry: bool) -> Self {
+        Self::new(["tools", operation, "exclude"], Action::Lift { keeps_entry })
+    }
+
     fn new<'k>(keys: impl IntoIterator<Item = &'k str>, action: Action) -> Self {
         Self { keys: keys.into_iter().map(str::to_owned).collect(), action }
     }
@@ -52,7 +60,7 @@ impl Decision {
     pub(crate) fn subject(&self) -> (&[String], Option<&str>) {
         match &self.action {
             Action::Append(item) => (&self.keys, Some(item)),
-            Action::Set(_) | Action::Remove => (&self.keys, None),
+            Action::Set(_) | Action::Remove | Action::Lift { .. } => (&self.keys, None),
         }
     }
 
@@ -86,6 +94,7 @@ impl Decision {
                 }
             }
             Action::Remove => retire(document, tables, key),
+            Action::Lift { keeps_entry } => lift(document, &tables[1], *keeps_entry),
         }
     }
 }
@@ -118,6 +127,23 @@ fn append(list: &mut Array, item: &str) {
         if !list.trailing().as_str().is_some_and(|trailing| trailing.contains('\n')) {
             list.set_trailing("\n");
         }
+    }
+}
+
+fn lift(document: &mut DocumentMut, operation: &str, keeps_entry: bool) {
+    let Some(tools) = document["tools"].as_table_like_mut() else { return };
+    let Some(item) = tools.get_mut(operation) else { return };
+    let prefix = item.as_table().and_then(|table| table.decor().prefix()?.as_str());
+    let has_comment = prefix.is_some_and(|prefix| prefix.contains('#'));
+    let Some(entry) = item.as_table_like_mut() else { return };
+    entry.remove("exclude");
+    if entry.is_empty() && (keeps_entry || has_comment) {
+        if let Some(table) = item.as_table_mut() {
+            table.set_dotted(false);
+            table.set_implicit(false);
+        }
+    } else if entry.is_empty() {
+        tools.remove(operation);
     }
 }
 
@@ -170,6 +196,7 @@ impl fmt::Display for Decision {
             Action::Set(text) => write!(f, "{keys} = {text:?}"),
             Action::Append(item) => write!(f, "{keys} += {item:?}"),
             Action::Remove => write!(f, "remove {keys}"),
+            Action::Lift { .. } => write!(f, "remove {keys}, whose cause is gone"),
         }
     }
 }

@@ -138,7 +138,10 @@ impl Snapshot {
                     1 => format1::migrate(from_json(&path, text)?).map_err(damaged(&path))?,
                     _ => from_json(&path, text)?,
                 };
-                tools.insert(tool.name.clone(), tool);
+                // A file that someone added by hand is no tool.
+                if !tool.input_schema.is_empty() {
+                    tools.insert(tool.name.clone(), tool);
+                }
             }
         }
         Ok(Some(Self {

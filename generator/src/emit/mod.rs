@@ -13,7 +13,6 @@ mod typer;
 mod types;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use quote::quote;
 
@@ -24,7 +23,8 @@ use declarations::Renderer;
 pub use idents::file_stem;
 use typer::Typer;
 
-const BANNER: &str =
+/// The first line of every generated Rust file, by which a later run knows it.
+pub const BANNER: &str =
     "// Written by `toolmill codegen`. To change it, change the spec or toolmill.toml.\n";
 const PRELUDE: &str = "use toolmill_runtime::prelude::*;\n";
 
@@ -51,13 +51,6 @@ pub fn emit(api: &Model) -> BTreeMap<String, String> {
     files.insert("mod.rs".to_owned(), root_module(&modules, schemas.is_some(), &catalogue));
     files.extend(schemas.map(|text| ("schemas.rs".to_owned(), text)));
     files
-}
-
-/// Whether `folder` holds the output of an earlier run, whole or not.
-pub fn is_generated_folder(folder: &Path) -> bool {
-    let has_banner = std::fs::read_to_string(folder.join("mod.rs"))
-        .is_ok_and(|it| it.starts_with(BANNER.trim()));
-    has_banner || (folder.ends_with("generated") && folder.join("catalogue").is_dir())
 }
 
 fn toolset_module(

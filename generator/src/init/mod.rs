@@ -63,7 +63,7 @@ pub struct Scaffold {
 pub fn scaffold(options: &Options) -> Result<Scaffold, Error> {
     let (provisional, spec) = match options.url() {
         Some(url) => {
-            download(url, &options.out).map_err(|it| sync::blaming(&fetch::shown(url), it))?
+            download(url, &options.out).map_err(|it| sync::with_source(&fetch::shown(url), it))?
         }
         None => {
             let config = provisional_config(&options.spec)?;

@@ -42,10 +42,10 @@ pub fn add(root: &Path, folder: &Path, name: &str, options: &Options, scaffold: 
             scaffold.new.add(path, fill(template, &values));
         }
     }
-    if root.ancestors().position(|it| it.join(".git").exists()).is_some_and(|up| up > 0) {
+    if root.ancestors().position(|folder| folder.join(".git").exists()).is_some_and(|up| up > 0) {
         scaffold.notes.push(format!(
             "GitHub runs workflows only from a repository's root: move {} there, and \
-             mend `CONFIG` in each",
+             correct `CONFIG` in each",
             root.join(".github").display()
         ));
     }

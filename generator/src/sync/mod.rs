@@ -9,6 +9,7 @@
 mod arrival;
 pub mod fetch;
 pub mod pull_request;
+mod truncation;
 mod vet;
 
 pub use arrival::Arrival;
@@ -51,7 +52,7 @@ pub fn update(config: ConfigFile, force: bool, report: impl Fn(Progress)) -> Res
             vet::stands_alone(&spec, &config, &body)?;
         }
         if is_stored && !is_unchanged && !force {
-            vet::succeeds(&Spec::read(&config)?, &spec, &config)?;
+            vet::succeeds(&Spec::read(&config)?, &spec, &body, &config)?;
         }
         Ok::<_, Error>((spec, text))
     };
@@ -65,11 +66,11 @@ pub fn update(config: ConfigFile, force: bool, report: impl Fn(Progress)) -> Res
             let from = |url: &str| {
                 report(Progress::Fetching(&fetch::shown(url)));
                 let taken = fetch::get(url, &headers).and_then(|body| accept(body, true));
-                taken.map_err(|error| blaming(&fetch::shown(url), error))
+                taken.map_err(|error| with_source(&fetch::shown(url), error))
             };
-            let mut taken = earlier
-                .iter()
-                .map(|url| from(url).inspect_err(|it| report(Progress::Failed(&it.to_string()))));
+            let mut taken = earlier.iter().map(|url| {
+                from(url).inspect_err(|error| report(Progress::Failed(&error.to_string())))
+            });
             taken.find_map(Result::ok).map_or_else(|| from(last), Ok)?
         }
         (None, Some((program, arguments))) => {
@@ -81,7 +82,7 @@ pub fn update(config: ConfigFile, force: bool, report: impl Fn(Progress)) -> Res
             };
             let printed =
                 Program::new(path, &config.resolve("".as_ref())).args(arguments).output()?;
-            accept(printed, false).map_err(|error| blaming(&code(program), error))?
+            accept(printed, false).map_err(|error| with_source(&code(program), error))?
         }
         (None, None) => {
             return Err(unusable("must say where the spec comes from: set `urls` or `command`"));
@@ -91,8 +92,8 @@ pub fn update(config: ConfigFile, force: bool, report: impl Fn(Progress)) -> Res
     Ok(Update { project: Project { config, spec }, text })
 }
 
-/// Puts the source before what is said of it.
-pub fn blaming(source: &str, error: Error) -> Error {
+/// Returns `error` with the name of the source in front of its message.
+pub fn with_source(source: &str, error: Error) -> Error {
     match error {
         Error::Source(why) => Error::Source(format!("{source} {why}")),
         other => other,

@@ -43,38 +43,46 @@ struct Label {
 }
 
 impl PullRequest<'_> {
-    /// Opens it, or updates the one that is open, and gives its URL.
-    pub fn publish(&self) -> Result<String, Error> {
+    /// Opens it, or updates the one that is open, and returns its URL. A label that can't be set is
+    /// no reason to fail, so that error goes to `unlabelled`.
+    pub fn publish(&self, unlabelled: impl FnOnce(Error)) -> Result<String, Error> {
         let branch = format!("toolmill/{}", self.server);
         let title = format!("Follow the {} API: {}", self.server, self.diff.summary());
         let open = self.find_open(&branch)?;
         self.push(&self.commit(&title)?, &branch, open.as_ref())?;
 
-        let mut flags = vec!["--title", &title, "--body-file", "-"];
-        let (is_breaking, is_draft) = (self.diff.is_breaking(), !self.decisions.is_empty());
+        let text = ["--title", &title, "--body-file", "-"];
+        let is_draft = !self.decisions.is_empty();
+        let was_labelled =
+            open.iter().flat_map(|open| &open.labels).any(|label| label.name == LABEL);
+        let url = if let Some(open) = open {
+            self.gh(&["pr", "edit", &open.url]).args(text).output_for(self.body().as_bytes())?;
+            if is_draft && !open.is_draft {
+                self.gh(&["pr", "ready", &open.url, "--undo"]).output()?;
+            }
+            open.url
+        } else {
+            let base = self.git(&["branch", "--show-current"]).output()?;
+            let mut create = self.gh(&["pr", "create"]).args(text).args(["--head", &branch]);
+            create = create.args(base.lines().flat_map(|base| ["--base", base]));
+            if is_draft {
+                create = create.args(["--draft"]);
+            }
+            create.output_for(self.body().as_bytes())?.trim().to_owned()
+        };
+        if was_labelled != self.diff.is_breaking() {
+            self.set_label(&url, !was_labelled).unwrap_or_else(unlabelled);
+        }
+        Ok(url)
+    }
+
+    fn set_label(&self, url: &str, is_breaking: bool) -> Result<(), Error> {
         if is_breaking {
             // This fails if the label exists. If it fails otherwise, so will adding the label.
             drop(self.gh(&["label", "create", LABEL, "--color", "d73a4a"]).output());
         }
-        let Some(open) = open else {
-            let base = self.git(&["branch", "--show-current"]).output()?;
-            flags.extend(["--head", &branch]);
-            flags.extend(base.lines().flat_map(|base| ["--base", base]));
-            flags.extend(is_breaking.then_some(["--label", LABEL]).into_iter().flatten());
-            flags.extend(is_draft.then_some("--draft"));
-            let url = self.gh(&["pr", "create"]).args(flags).output_for(self.body().as_bytes())?;
-            return Ok(url.trim().to_owned());
-        };
-        match (open.labels.iter().any(|it| it.name == LABEL), is_breaking) {
-            (false, true) => flags.extend(["--add-label", LABEL]),
-            (true, false) => flags.extend(["--remove-label", LABEL]),
-            _ => {}
-        }
-        self.gh(&["pr", "edit", &open.url]).args(flags).output_for(self.body().as_bytes())?;
-        if is_draft && !open.is_draft {
-            self.gh(&["pr", "ready", &open.url, "--undo"]).output()?;
-        }
-        Ok(open.url)
+        let flag = if is_breaking { "--add-label" } else { "--remove-label" };
+        self.gh(&["pr", "edit", url, flag, LABEL]).output().map(drop)
     }
 
     fn body(&self) -> String {
@@ -85,7 +93,9 @@ impl PullRequest<'_> {
                 "\n### Decisions\n\nThis is a draft, because it proposes {decisions} in \
                  `toolmill.toml`.\n\n"
             );
-            body.extend(self.decisions.iter().take(NAMED).map(|it| format!("- {}\n", code(it))));
+            body.extend(
+                self.decisions.iter().take(NAMED).map(|decision| format!("- {}\n", code(decision))),
+            );
         }
         body
     }
@@ -100,7 +110,7 @@ impl PullRequest<'_> {
             why: format!("printed no list of pull requests: {error}"),
         })?;
         // A fork may have a branch of the same name.
-        Ok(open.into_iter().find(|it| !it.is_cross_repository))
+        Ok(open.into_iter().find(|open| !open.is_cross_repository))
     }
 
     fn commit(&self, message: &str) -> Result<String, Error> {
@@ -132,7 +142,7 @@ impl PullRequest<'_> {
             let ask = |of: &str, format: &str| {
                 let answer =
                     self.git(&["show", "--no-patch", &format!("--format={format}"), of]).output();
-                answer.map(|it| it.trim().to_owned())
+                answer.map(|text| text.trim().to_owned())
             };
             if ask("FETCH_HEAD", "%ce")? != COMMITTER.1 {
                 let why = format!(

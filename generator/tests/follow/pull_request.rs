@@ -10,9 +10,10 @@ use crate::support::{Folder, Ran, Site, edited, shop, yaml};
 const GH: &str = r#"#!/bin/sh
 cd "$(dirname "$0")"
 echo "$*" >>calls
-case "$2" in
-list) cat open ;;
-create | edit) [ "$1" = label ] || { cat >body && echo https://github.example/pull/1; } ;;
+case "$*" in
+"pr list"*) cat open ;;
+"label create"* | *-label\ *) [ ! -e no-labels ] ;;
+*--body-file*) cat >body && echo https://github.example/pull/1 ;;
 esac
 "#;
 
@@ -49,9 +50,19 @@ impl Repository {
 #[test]
 fn a_run_that_changes_no_tool_opens_nothing() {
     let repository = Repository::new();
-    repository.site.serve("/spec", edited(shop(), "/paths/~1orders/get/responses", None));
+    repository.site.serve("/spec", edited(shop(), "/info/version", Some(json!("2"))));
     repository.sync().gave(0, "no change to the tools");
     assert_eq!(repository.github.read("calls") + &repository.github.git("branch"), "");
+}
+
+#[test]
+fn a_pull_request_opens_where_it_cannot_be_labelled() {
+    let repository = Repository::new();
+    repository.github.write("no-labels", "");
+    repository.site.serve("/spec", edited(shop(), "/paths/~1totals", None));
+    let ran = repository.sync();
+    ran.gave(0, "Proposed https://github.example/pull/1");
+    ran.gave(0, "Unlabelled");
 }
 
 #[test]
@@ -67,7 +78,9 @@ fn a_change_is_proposed_then_updated_and_never_over_a_reviewers_work() {
     repository.sync().gave(0, "Proposed https://github.example/pull/1");
 
     let created = "pr create --title Follow the shop API: 1 breaking, 2 additive changes --body-file - \
-                   --head toolmill/shop --base main --label breaking --draft\n";
+                   --head toolmill/shop --base main --draft\n\
+                   label create breaking --color d73a4a\n\
+                   pr edit https://github.example/pull/1 --add-label breaking\n";
     assert!(github.read("calls").ends_with(created), "{}", github.read("calls"));
     let body = github.read("body");
     assert!(
@@ -93,7 +106,8 @@ fn a_change_is_proposed_then_updated_and_never_over_a_reviewers_work() {
     github.write("open", &open.to_string());
     site.serve("/spec", edited(shop(), "/paths/~1totals/get/summary", Some(json!("Get totals"))));
     repository.sync().gave(0, "Proposed URL");
-    let edited = "pr edit URL --title Follow the shop API: 1 wording change --body-file - --remove-label breaking\n";
+    let edited = "pr edit URL --title Follow the shop API: 1 wording change --body-file -\n\
+                  pr edit URL --remove-label breaking\n";
     assert!(github.read("calls").ends_with(edited), "{}", github.read("calls"));
     assert_eq!(
         github.git("log --format=%s toolmill/shop"),

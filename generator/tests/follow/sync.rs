@@ -134,6 +134,27 @@ fn every_failure_is_loud_and_leaves_all_as_it_was() {
 }
 
 #[test]
+fn yaml_that_is_cut_off_is_refused_even_with_fix() {
+    let (site, folder) = following();
+    let before = folder.contents();
+    // With sorted keys the paths come last, so a cut breaks no reference.
+    let sorted = serde_yaml::to_string(&edited(shop(), "/servers", None)).unwrap();
+    let inside_last_path = sorted.rfind("      tags:").unwrap();
+    let text = include_str!("shop.yaml");
+    for (body, sign) in [
+        (&text[..text.find("    Filter:").unwrap()], "it lacks the target of 1 reference"),
+        (&sorted[..inside_last_path], "it ends inside `paths./totals.get"),
+    ] {
+        site.serve("/spec", body);
+        folder.run("sync --fix").gave(1, &format!("looks cut off: {sign}"));
+        assert!(folder.contents() == before);
+    }
+    let release = edited(shop(), "/paths/~1totals", None);
+    site.serve("/spec", serde_yaml::to_string(&release).unwrap());
+    folder.run("sync --fix").gave(3, "`get_totals`: removed");
+}
+
+#[test]
 fn force_takes_a_spec_that_lost_much() {
     let (site, folder) = following();
     site.serve("/spec", edited(edited(shop(), "/paths/~1orders", None), "/paths/~1totals", None));

@@ -63,14 +63,14 @@ fn a_new_optional_parameter_adds_a_few_lines_and_changes_none() {
 }
 
 #[test]
-fn stale_missing_and_leftover_files_are_named_and_then_mended() {
+fn stale_missing_and_leftover_files_are_named_and_then_fixed() {
     let case = observatory(SPEC);
     case.generate().unwrap().write().unwrap();
     fs::remove_file(case.path("src/generated/catalogue/book.json")).unwrap();
     let with_crlf = case.read("src/generated/mod.rs").replace('\n', "\r\n");
     let case = case
         .with("src/generated/schemas.rs", "")
-        .with("src/generated/old/old.rs", "")
+        .with("src/generated/old/old.rs", with_crlf.lines().next().unwrap())
         .with("src/generated/mod.rs", &with_crlf);
 
     let changes = case.generate().unwrap().write().unwrap();
@@ -97,6 +97,60 @@ fn a_folder_of_someone_elses_files_is_never_replaced() {
     let error = case.generate().unwrap().write().unwrap_err().to_string();
     assert!(error.contains("holds files that toolmill didn't write"), "{error}");
     assert_eq!(case.read("src/main.rs"), "fn main() {}");
+}
+
+#[test]
+fn another_generators_folder_is_left_alone_though_it_has_a_catalogue() {
+    let case = Case::things("paths: {/things: {get: {}}}", "")
+        .with("src/generated/mod.rs", "pub mod other;")
+        .with("src/generated/catalogue/parts.json", "{}");
+    let error = case.generate().unwrap().write().unwrap_err().to_string();
+    assert!(error.contains("parts.json is in a folder that holds files"), "{error}");
+    assert_eq!(case.read("src/generated/mod.rs"), "pub mod other;");
+}
+
+#[test]
+fn a_file_added_by_hand_is_kept_and_never_replaced() {
+    let spec = |path: &str| format!("{}paths: {{/{path}: {{get: {{}}}}}}", crate::OPENAPI_31);
+    let case = Case::new(&spec("things"), "");
+    case.fix().unwrap();
+    let mine = ["src/generated/catalogue/mine.json", "src/generated/helpers.rs"];
+    let case = case
+        .with(mine[0], "{}")
+        .with(mine[1], "// Mine.")
+        .with("spec/openapi.yaml", &spec("parts"));
+    let generated = case.fix().unwrap();
+    assert_eq!(generated.foreign_files().unwrap(), mine.map(|file| case.path(file)));
+    assert_eq!(generated.changes().unwrap(), []);
+    assert!(!case.path("src/generated/catalogue/get_things.json").exists());
+
+    let case = case.with("spec/openapi.yaml", &spec("helpers"));
+    let error = case.fix().err().unwrap().to_string();
+    assert!(error.contains("helpers.rs wasn't written by toolmill"), "{error}");
+    assert_eq!(case.read(mine[1]), "// Mine.");
+}
+
+#[test]
+fn a_schema_is_renamed_by_case_alone_where_both_names_are_one_file() {
+    let spec = |name: &str| {
+        let reference = serde_json::json!({"$ref": format!("#/components/schemas/{name}")});
+        let schemas = serde_json::json!({name: {"properties": {"next": reference}}});
+        crate::spec_with_schema("3.1.0", reference, schemas)
+    };
+    let case = Case::new(&spec("NODE"), "");
+    case.fix().unwrap();
+    let [old, new] = ["NODE", "Node"]
+        .map(|name| case.path(&format!("src/generated/catalogue/schemas/{name}.json")));
+    // Where case matters, a link makes the new name open the old file, as it does elsewhere.
+    if !new.exists() {
+        fs::hard_link(&old, &new).unwrap();
+    }
+    let case = case.with("spec/openapi.yaml", &spec("Node"));
+    let mut project = toolmill::Project::open(case.path("spec/toolmill.toml")).unwrap();
+    let changes = project.generate_with_fixes().unwrap().write().unwrap();
+    let kind = |path| changes.iter().find(|change| change.path == path).map(|change| change.kind);
+    assert_eq!([old, new].map(kind), [Some(ChangeKind::Leftover), Some(ChangeKind::Missing)]);
+    assert_eq!(case.generate().unwrap().changes().unwrap(), []);
 }
 
 #[test]

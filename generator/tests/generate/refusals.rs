@@ -97,3 +97,35 @@ fn only_what_reaches_a_selected_input_counts() {
     );
     assert_eq!(case.tool_names(), ["get_things", "post_things"]);
 }
+
+#[test]
+fn an_exclusion_that_fix_wrote_goes_when_its_cause_does() {
+    let spec = |broken: &[&str]| {
+        let mut text = format!("{}paths:\n", crate::OPENAPI_31);
+        for name in ["one", "two", "three"] {
+            let id = if broken.contains(&name) { "/{id}" } else { "" };
+            text += &format!("  /things/{name}{id}: {{get: {{operationId: {name}}}}}\n");
+        }
+        text
+    };
+    let mine =
+        format!("{}\n[tools.three]\nexclude = 'unsupported: not on our plan'\n", crate::THINGS);
+    let case = Case::new(&spec(&["one", "two"]), &mine);
+    assert_eq!(case.fix().unwrap().tool_count(), 0);
+    assert_eq!(case.fix().unwrap().decisions(), []);
+
+    let case = case.with("spec/openapi.yaml", &spec(&["two"]));
+    let decisions = Vec::from_iter(case.fix().unwrap().decisions().iter().map(ToString::to_string));
+    assert_eq!(decisions, ["remove tools.one.exclude, whose cause is gone"]);
+    assert_eq!(case.tool_names(), ["one"]);
+
+    let case = case.with("spec/openapi.yaml", &spec(&[]));
+    case.fix().unwrap();
+    assert_eq!(case.read("spec/toolmill.toml"), mine);
+
+    let listed =
+        format!("select = 'listed'\ntools.one.exclude = 'invalid-spec: once'\n{}", crate::THINGS);
+    let case = case.with("spec/toolmill.toml", &listed);
+    case.fix().unwrap();
+    assert_eq!(case.tool_names(), ["one"]);
+}

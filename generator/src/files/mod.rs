@@ -1,22 +1,25 @@
 //! Files in memory, and the one step that compares them with the disk or writes them to it.
 
-use std::collections::BTreeMap;
+pub mod origin;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+use origin::Origin;
 
 /// Paths and their text.
 #[derive(Default)]
 pub struct Files {
     texts: BTreeMap<PathBuf, String>,
-    /// Folders that hold nothing but what is in `texts`.
-    folders: Vec<(PathBuf, IsOurs)>,
+    /// The folders from which files that are no longer generated are removed.
+    folders: Vec<(PathBuf, FindOrigins)>,
 }
 
-/// Whether a folder that has something in it was filled by the generator.
-type IsOurs = fn(&Path) -> bool;
+/// Returns the origin of each of the given files in a folder.
+type FindOrigins = fn(&Path, &[PathBuf]) -> Vec<Origin>;
 
 /// One way in which the disk differs from what is generated.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,31 +50,63 @@ impl Files {
     pub fn own_folder(
         &mut self,
         folder: PathBuf,
-        is_ours: IsOurs,
+        find_origins: FindOrigins,
         files: impl IntoIterator<Item = (String, String)>,
     ) {
         self.texts.extend(files.into_iter().map(|(path, text)| (folder.join(path), text)));
-        self.folders.push((folder, is_ours));
+        self.folders.push((folder, find_origins));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Path, &str)> {
         self.texts.iter().map(|(path, text)| (path.as_path(), text.as_str()))
     }
 
-    pub fn changes(&self) -> Result<Vec<Change>, Error> {
-        let mut changes = Vec::new();
-        for (folder, is_ours) in &self.folders {
+    /// Returns the files in the owned folders that aren't generated and are left as they are.
+    pub fn foreign(&self) -> Result<Vec<PathBuf>, Error> {
+        let others = self.others()?.into_iter();
+        Ok(others
+            .filter(|(_, origin)| *origin != Origin::Generator)
+            .map(|(path, _)| path)
+            .collect())
+    }
+
+    /// Returns the files in the owned folders that aren't in `texts`, or an error if writing would
+    /// replace someone else's file.
+    fn others(&self) -> Result<Vec<(PathBuf, Origin)>, Error> {
+        let wanted = BTreeSet::from_iter(self.texts.keys().map(|path| without_case(path)));
+        let mut others = Vec::new();
+        for (folder, find_origins) in &self.folders {
             let present = files_under(folder).map_err(Error::io("list", folder))?;
-            if !present.is_empty() && !is_ours(folder) {
-                let why = "holds files that toolmill didn't write, and all in it would be \
-                           replaced: move them, or name another folder in the config";
-                return Err(Error::InTheWay { path: folder.clone(), why });
+            let origins = find_origins(folder, &present);
+            if let Some(first) = present.first().filter(|_| !origins.contains(&Origin::Generator)) {
+                let why = "is in a folder that holds files that toolmill didn't write, and none \
+                           that it did: move them, or name another folder in the config";
+                return Err(Error::InTheWay { path: first.clone(), why });
             }
-            let leftovers = present.into_iter().filter(|path| !self.texts.contains_key(path));
-            changes.extend(leftovers.map(|path| Change { path, kind: ChangeKind::Leftover }));
+            for (path, origin) in present.into_iter().zip(origins) {
+                if origin == Origin::Foreign && wanted.contains(&without_case(&path)) {
+                    let why = "wasn't written by toolmill, which needs that name: move it";
+                    return Err(Error::InTheWay { path, why });
+                }
+                if !self.texts.contains_key(&path) {
+                    others.push((path, origin));
+                }
+            }
         }
+        Ok(others)
+    }
+
+    /// Returns how the disk differs. Leftovers come first, so that they are removed first.
+    pub fn changes(&self) -> Result<Vec<Change>, Error> {
+        let leftovers =
+            self.others()?.into_iter().filter(|(_, origin)| *origin == Origin::Generator);
+        let mut changes =
+            Vec::from_iter(leftovers.map(|(path, _)| Change { path, kind: ChangeKind::Leftover }));
+        let removed = BTreeSet::from_iter(changes.iter().map(|change| without_case(&change.path)));
         for (path, text) in &self.texts {
             let kind = match fs::read(path) {
+                // Where case is ignored, what was read is the leftover that is about to go.
+                Ok(_) if removed.contains(&without_case(path)) => ChangeKind::Missing,
                 // Git on Windows checks files out with CRLF.
                 Ok(bytes) if String::from_utf8_lossy(&bytes).lines().eq(text.lines()) => continue,
                 Ok(_) => ChangeKind::Stale,
@@ -103,7 +138,7 @@ impl Files {
 /// Links are not followed, and hidden files, such as a file manager leaves, are passed over.
 pub fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    let mut folders = Vec::from_iter(folder.is_dir().then(|| folder.to_owned()));
+    let mut folders = if folder.is_dir() { vec![folder.to_owned()] } else { Vec::new() };
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
@@ -115,6 +150,11 @@ pub fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
     }
     files.sort();
     Ok(files)
+}
+
+/// Returns a path as a file system that ignores case compares it.
+fn without_case(path: &Path) -> String {
+    path.to_string_lossy().to_lowercase()
 }
 
 fn create(path: &Path, text: &str) -> io::Result<()> {
@@ -140,11 +180,11 @@ fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-/// `path` from the root, tidied. An empty path is the current folder, as `tidy` spells it.
+/// `path` from the root, tidied. An empty path is the current folder, as `tidy` writes it.
 #[cfg(feature = "cli")]
 pub fn absolute(path: &Path) -> Result<PathBuf, Error> {
     let absolute = std::path::absolute(Path::new(".").join(path));
-    absolute.map(|it| tidy(&it)).map_err(Error::io("find", path))
+    absolute.map(|absolute| tidy(&absolute)).map_err(Error::io("find", path))
 }
 
 /// `path` without `.`, and without each `..` that follows a folder's name.
