@@ -1,6 +1,8 @@
 //! The HTTP server: accepting connections, routing, and graceful shutdown.
 
 use std::convert::Infallible;
+use std::iter;
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -56,7 +58,7 @@ pub async fn serve(
         tokio::select! {
             () = shutdown.signal() => break,
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => router.serve_connection(stream),
+                Ok((stream, peer)) => router.serve_connection(stream, peer),
                 // As when file descriptors run out, which passes as calls end.
                 Err(error) => {
                     tracing::warn!(target: "toolmill", %error, "can't accept a connection");
@@ -68,11 +70,11 @@ pub async fn serve(
 
     // Closing the listener would reset the connections that are waiting in its queue.
     let listener = listener.into_std().map_err(Failure::run)?;
-    let waiting: Vec<_> = listener.incoming().map_while(Result::ok).collect();
+    let waiting: Vec<_> = iter::from_fn(|| listener.accept().ok()).collect();
     drop(listener);
-    for stream in waiting {
+    for (stream, peer) in waiting {
         let stream = stream.set_nonblocking(true).and_then(|()| TcpStream::from_std(stream));
-        router.serve_connection(stream.map_err(Failure::run)?);
+        router.serve_connection(stream.map_err(Failure::run)?, peer);
     }
     router.is_closing.store(true, Relaxed);
     tracing::info!(target: "toolmill", connections = router.connections.receiver_count(), "stopping");
@@ -80,11 +82,13 @@ pub async fn serve(
 }
 
 impl Router {
-    fn serve_connection(self: &Arc<Self>, stream: TcpStream) {
+    fn serve_connection(self: &Arc<Self>, stream: TcpStream, peer: SocketAddr) {
         let router = self.clone();
         let has_had_request = Arc::new(AtomicBool::new(false));
         let on_request = has_had_request.clone();
-        let service = service_fn(move |request| {
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            // The gate tells callers who have no other identity apart by this.
+            request.extensions_mut().insert(peer);
             on_request.store(true, Relaxed);
             router.clone().respond(request)
         });
