@@ -45,6 +45,7 @@ mod schema;
 mod sync;
 #[cfg(feature = "cli")]
 mod tokens;
+mod types;
 mod vendor;
 #[cfg(feature = "cli")]
 mod words;

@@ -7,6 +7,7 @@ use toolmill_runtime::catalogue::shape::NamedShapes;
 use toolmill_runtime::catalogue::{Catalogue, Definition, Slot, WireBody};
 
 use crate::refusal::Place;
+use crate::schema::{NamedSchema, Schema};
 
 /// An API's settings, tools and named schemas.
 pub struct Model {
@@ -15,22 +16,10 @@ pub struct Model {
     pub prefix: String,
     /// In the order of their first toolset, then of their name.
     pub tools: Vec<ToolModel>,
-    /// The schemas that have a name. A schema refers to one as `{"$ref": INDEX}`.
+    /// The named schemas that arguments refer to.
     pub schemas: Vec<NamedSchema>,
     /// The shapes that replies refer to. Their names are like [`NamedSchema::key`].
     pub shapes: NamedShapes,
-}
-
-pub struct NamedSchema {
-    /// As the spec writes it. Two files may use one name.
-    pub name: String,
-    /// Unique, and safe in a `$ref` and as a file's name.
-    pub key: String,
-    pub schema: Value,
-    /// Whether references to it are boxed, to break a cycle.
-    pub recursive: bool,
-    /// What `$defs` holds for it, unless tools inline it.
-    pub shared: Option<Value>,
 }
 
 /// One operation as a tool: its definition, and what its Rust code is made from.
@@ -73,7 +62,7 @@ pub struct Argument {
     /// Its key under the tool's `arguments` in the config.
     pub key: String,
     pub place: Place,
-    pub schema: Value,
+    pub schema: Schema,
     pub required: bool,
     pub slot: Slot,
 }

@@ -1,4 +1,4 @@
-//! The pipeline: load -> overlay -> lower -> check -> emit -> files -> write or compare.
+//! The pipeline: load -> overlay -> lower -> check -> choose types -> emit -> write or compare.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use crate::files::{Change, Files, origin};
 use crate::load::Spec;
 use crate::model::Model;
 use crate::refusal::{Refusal, Refusals};
-use crate::{Error, check, emit, exclusions, lower, vendor};
+use crate::{Error, check, emit, exclusions, lower, types, vendor};
 
 /// A `toolmill.toml` and the spec that it names.
 pub struct Project {
@@ -109,8 +109,10 @@ impl Project {
     }
 
     fn emitted(&self, api: Model, decisions: Vec<Decision>) -> Generated {
+        let types = types::choose(&api);
+        let sources = emit::emit(&api, &types);
         let mut files = Files::default();
-        files.own_folder(self.config.output(), origin::in_output, emit::emit(&api));
+        files.own_folder(self.config.output(), origin::in_output, sources);
         if let Some(folder) = self.config.vendor() {
             vendor::add_runtime(&mut files, &folder);
         }

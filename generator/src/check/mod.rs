@@ -9,7 +9,7 @@ use toolmill_runtime::catalogue::attach_shared_schemas;
 use crate::config::ConfigFile;
 use crate::model::{Model, ToolModel};
 use crate::refusal::{Code, Refusal};
-use crate::schema::{Object, measure};
+use crate::schema::json::{Object, measure};
 use crate::{limits, naming};
 
 pub fn check(api: &Model, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
@@ -98,7 +98,7 @@ fn check_values(tool: &ToolModel, api: &Model, config: &ConfigFile, refusals: &m
         }
     }
     for (argument, value) in &tool.fixed {
-        if let Some(fault) = fault(&argument.schema, value) {
+        if let Some(fault) = fault(&argument.schema.to_json(&api.schemas), value) {
             let at = ["tools", &tool.id.key, "arguments", &argument.key];
             let is_own =
                 settings.is_some_and(|settings| settings.arguments.contains_key(&argument.key));

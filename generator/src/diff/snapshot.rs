@@ -14,7 +14,8 @@ use super::{format1, side_by_side};
 use crate::files::{self, files_under};
 use crate::model::Model;
 use crate::program::Program;
-use crate::{Error, Generated, emit};
+use crate::types::idents;
+use crate::{Error, Generated};
 
 const INDEX: &str = "catalogue.json";
 const TOOLS: &str = "catalogue";
@@ -204,7 +205,7 @@ pub fn differing_tools(old: &Snapshot, new: &Snapshot) -> Vec<[Option<Definition
 /// The name of the schema or shape in a file, whose stem may have gained a `_` in front.
 fn key_of(file: &Path) -> String {
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    stem.strip_prefix('_').filter(|key| emit::file_stem(key) == stem).unwrap_or(&stem).to_owned()
+    stem.strip_prefix('_').filter(|key| idents::file_stem(key) == stem).unwrap_or(&stem).to_owned()
 }
 
 fn is_in_catalogue(name: &Path) -> bool {

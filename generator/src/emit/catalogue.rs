@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::Value;
 use toolmill_runtime::catalogue::Definition;
 
-use super::idents;
 use crate::model::Model;
 use crate::naming;
+use crate::types::idents;
 
 /// An object or a list of scalars stays on one line up to this width.
 const WIDTH: usize = 100;

@@ -6,19 +6,14 @@ use serde_json::Value;
 use toolmill_runtime::catalogue::{Definition, Effect, Slot, WireBody};
 use toolmill_runtime::request::{BodyFormat, Encoding, Escape, Layout, Location, Style};
 
-use super::idents::{Owner, ident};
 use super::print;
-use super::types::Field;
 use crate::model::ToolModel;
+use crate::types::Family;
+use crate::types::idents::ident;
 
-/// `fields` are those of the args struct, in the order of the tool's arguments.
-pub fn operation(
-    tool: &ToolModel,
-    owner: &Owner,
-    fields: &[Field],
-    definition_file: &str,
-) -> String {
-    let given = tool.arguments.iter().zip(fields).map(|(argument, field)| {
+/// Returns the `Operation` impl for `arguments`, whose fields are in the order of the tool's.
+pub fn operation(tool: &ToolModel, arguments: &Family, definition_file: &str) -> String {
+    let given = tool.arguments.iter().zip(arguments.fields()).map(|(argument, field)| {
         let field = &field.ident;
         (&argument.slot, quote!(&self.#field))
     });
@@ -31,7 +26,7 @@ pub fn operation(
 
     let definition = &tool.definition;
     let Definition { name, toolsets, .. } = definition;
-    let ty = &owner.ty;
+    let ty = &arguments.own.name;
     let method = &definition.request.method;
     let template = &tool.template;
     let effect = match definition.effect {

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
 use toolmill_runtime::catalogue::{EnvDefault, Slot};
 use toolmill_runtime::request::{Escape, Location, Style};
 
@@ -169,12 +168,15 @@ fn adjust(argument: &mut Argument, settings: &config::Argument) {
         let style = Style { escape, ..argument.slot.style.unwrap_or(usual) };
         argument.slot.style = (style != usual).then_some(style);
     }
-    if let Value::Object(schema) = &mut argument.schema {
-        let own = schema.get("description").and_then(Value::as_str).map(str::to_owned);
-        let note =
-            settings.env.as_ref().map(|_| "Leave it out for the server's default.".to_owned());
-        let lines = [settings.description.as_deref().map(prose::tidy).or(own), note];
-        let description = lines.into_iter().flatten().reduce(|text, line| text + "\n" + &line);
-        schema.extend(description.map(|text| ("description".to_owned(), text.into())));
+    if argument.schema.is_false {
+        return;
+    }
+    let description = &mut argument.schema.annotations.description;
+    if let Some(reworded) = &settings.description {
+        *description = Some(prose::tidy(reworded));
+    }
+    if settings.env.is_some() {
+        let own = description.take().map(|text| text + "\n").unwrap_or_default();
+        *description = Some(own + "Leave it out for the server's default.");
     }
 }

@@ -30,7 +30,7 @@ use crate::config::ConfigFile;
 use crate::load::Spec;
 use crate::model::{Model, ToolModel};
 use crate::refusal::Refusal;
-use crate::schema::Reader;
+use crate::schema::{Direction, Reader, View};
 use crate::{naming, prose};
 
 pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> Model {
@@ -42,8 +42,8 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
         security::Security::new(spec, config, &catalogue, &operations, &selected, refusals);
     catalogue.server = servers::main(spec, config, refusals);
 
-    let mut reader = Reader::new(config.brief);
-    let drafts: Vec<_> = selected
+    let mut reader = Reader::default();
+    let mut drafts: Vec<_> = selected
         .iter()
         .map(|selected| {
             let mut draft = tool::Draft::read(selected, config, &mut reader, &mut security);
@@ -52,7 +52,12 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
             draft
         })
         .collect();
-    let targets = reader.finish();
+    let all_targets = reader.finish();
+    let mut requests = View::new(Direction::Request, config.brief, &all_targets);
+    for schema in drafts.iter_mut().flat_map(tool::Draft::schemas_mut) {
+        requests.apply(schema);
+    }
+    let targets = requests.finish();
     duplicates::refuse(spec, &selected, &targets, refusals);
     let mut named = named::Named::new(targets, &drafts, spec, config, refusals);
     let mut matched = arguments::Matched::default();
@@ -61,7 +66,7 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
         .map(|draft| draft.finish(&mut named.simplifier, &mut matched, refusals))
         .collect();
     matched.refuse_the_rest(config, refusals);
-    let schemas = named.show(&mut tools, spec, refusals);
+    let schemas = named.finish(&mut tools, spec, refusals);
     for (tool, selected) in tools.iter_mut().zip(&selected) {
         ties::apply(tool, selected, config, refusals);
     }

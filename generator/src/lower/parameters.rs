@@ -1,7 +1,7 @@
 //! An operation's parameters: where each goes, and in which style.
 
 use openapiv3::{Parameter, PathStyle, QueryStyle};
-use serde_json::{Value, json};
+
 use toolmill_runtime::catalogue::Slot;
 use toolmill_runtime::request::{BodyFormat, Escape, Layout, Location, Style};
 
@@ -9,25 +9,25 @@ use super::operations::Operation;
 use super::{media, skeleton, template};
 use crate::load::{Dialect, Node};
 use crate::refusal::{Code, Collect, Place, Refusal};
-use crate::schema::{Reader, one_or_many};
+use crate::schema::{Annotations, Reader, Schema, Type};
 use crate::{naming, prose};
 
 /// Something that a request can carry: a parameter, a body, or a field of one.
 pub struct Input {
     pub slot: Slot,
     pub place: Place,
-    pub schema: Value,
+    pub schema: Schema,
     pub required: bool,
 }
 
 impl Input {
     /// The property `name` of `object`, a body's schema that stands at `place`.
-    pub fn field(object: &Value, place: &Place, name: &str) -> Self {
+    pub fn field(object: &Schema, place: &Place, name: &str) -> Self {
         Self {
             slot: Slot { location: Location::Field, name: name.to_owned(), style: None },
             place: place.join("properties").join(name),
-            schema: object["properties"][name].clone(),
-            required: one_or_many(&object["required"]).iter().any(|it| it == name),
+            schema: object.properties.get(name).cloned().unwrap_or_default(),
+            required: object.required.contains(name),
         }
     }
 }
@@ -133,7 +133,7 @@ pub fn locate(node: &Node, path: &str) -> Result<Input, Refusal> {
     Ok(Input {
         slot: Slot { location, name: data.name.clone(), style: (!is_default).then_some(style) },
         place: node.place.clone(),
-        schema: json!({}),
+        schema: Schema::default(),
         required: data.required || location == Location::Path,
     })
 }
@@ -168,28 +168,22 @@ fn content<'s>(node: &Node<'s>) -> Result<Option<(&'s str, Node<'s>)>, Refusal> 
 }
 
 /// A parameter's schema, with what the parameter says of itself.
-pub fn schema<'s>(node: &Node<'s>, reader: &mut Reader<'s>, faults: &mut Vec<Refusal>) -> Value {
+pub fn schema<'s>(node: &Node<'s>, reader: &mut Reader<'s>, faults: &mut Vec<Refusal>) -> Schema {
     let in_content = || content(node).ok()??.1.follow().ok()?.get("schema");
     // In Swagger 2.0 a parameter is its own schema.
     let schema =
         node.get("schema").or_else(in_content).or_else(|| node.get("type").map(|_| node.clone()));
-    let read = schema.map_or(json!({"type": "string"}), |schema| reader.read(&schema, faults));
-    described(read, node, reader.brief)
+    let read = schema.map_or(Schema::of_type(Type::String), |schema| reader.read(&schema, faults));
+    described(read, node)
 }
 
-/// `schema` with the description of the parameter or body that holds it.
-pub fn described(mut schema: Value, holder: &Node, brief: bool) -> Value {
-    if schema.is_object() {
-        if let Some(description) =
-            holder.text("description").and_then(|it| prose::description(&it, brief))
-        {
-            schema["description"] = description.into();
-        }
-        if holder.is("deprecated") {
-            schema["deprecated"] = true.into();
-        }
-    }
-    schema
+/// Returns `schema` with the description of the parameter or body that holds it.
+pub fn described(schema: Schema, holder: &Node) -> Schema {
+    schema.annotated(&Annotations {
+        description: holder.text("description").and_then(|text| prose::description(&text, false)),
+        deprecated: holder.is("deprecated"),
+        ..Annotations::default()
+    })
 }
 
 /// Whether the transport sets this header itself, so that no argument may.

@@ -8,7 +8,7 @@ use super::select::Selected;
 use crate::config::{ConfigFile, Tie};
 use crate::model::ToolModel;
 use crate::refusal::{Refusal, push_key};
-use crate::schema;
+use crate::schema::json::{branches, constants};
 
 pub fn apply(
     tool: &mut ToolModel,
@@ -45,7 +45,7 @@ fn tie_at(
             &|rule| json!({"items": rule}),
         ));
     }
-    let choices = schema::constants(&object["properties"][&tie.by]).map(<[_]>::to_vec);
+    let choices = constants(&object["properties"][&tie.by]).map(<[_]>::to_vec);
     let has_sibling = object["properties"].get(&tie.by).is_some();
     let is_last = object["properties"].get(path).is_some();
     let (name, rest) = path.split_once('.').filter(|_| !is_last).unwrap_or((path, ""));
@@ -62,8 +62,7 @@ fn tie_at(
     if !has_sibling {
         return Err(format!("there is no property `{}` beside `{name}`", tie.by));
     }
-    let branches =
-        schema::branches(property).ok_or_else(|| format!("`{name}` is not a union"))?.to_vec();
+    let branches = branches(property).ok_or_else(|| format!("`{name}` is not a union"))?.to_vec();
 
     let (mut rules, mut explained) = (Vec::new(), Vec::new());
     for (value, branch) in &tie.branches {

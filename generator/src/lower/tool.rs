@@ -1,7 +1,6 @@
 //! One operation to one tool, in two steps: its schemas can be simplified only once every named
 //! schema is read.
 
-use serde_json::Value;
 use toolmill_runtime::catalogue::{Definition, Fixed, Wire};
 use toolmill_runtime::request::{Layout, Location};
 
@@ -14,7 +13,7 @@ use crate::config::ConfigFile;
 use crate::load::Node;
 use crate::model::{Argument, ToolModel};
 use crate::refusal::{Code, Collect, Refusal};
-use crate::schema::{self, Reader, Simplifier};
+use crate::schema::{Reader, Schema, Simplifier};
 
 pub struct Draft<'a, 's> {
     pub selected: &'a Selected<'a, 's>,
@@ -89,10 +88,15 @@ impl<'a, 's> Draft<'a, 's> {
         self.definition.request.credentials = credentials;
     }
 
-    /// The schemas as they were read.
-    pub fn schemas(&self) -> impl Iterator<Item = &Value> {
+    /// Returns the schemas of the parameters and the body, not yet simplified.
+    pub fn schemas(&self) -> impl Iterator<Item = &Schema> {
         let body = self.body.as_ref().map(|body| &body.content);
         self.parameters.iter().chain(body).map(|input| &input.schema)
+    }
+
+    pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
+        let body = self.body.as_mut().map(|body| &mut body.content);
+        self.parameters.iter_mut().chain(body).map(|input| &mut input.schema)
     }
 
     pub fn finish(
@@ -121,9 +125,9 @@ impl<'a, 's> Draft<'a, 's> {
             body: None,
         };
         for input in &mut inputs {
-            let simple = simplifier.simplify(input.schema.take());
+            let simple = simplifier.simplify(std::mem::take(&mut input.schema));
             let can_say_null = input.slot.style.is_some_and(|style| style.layout == Layout::Json);
-            input.schema = if can_say_null { simple } else { schema::without_null(simple) };
+            input.schema = if can_say_null { simple } else { simple.without_null() };
         }
         let mut dependencies = flatten::Dependencies::default();
         if let Some(mut draft) = body {

@@ -11,7 +11,7 @@ use super::arguments::Settings;
 use super::parameters::Input;
 use crate::model::{Argument, ToolModel};
 use crate::refusal::Place;
-use crate::schema::{self, Simplifier};
+use crate::schema::{self, Schema, Simplifier, Type};
 
 /// Takes the withheld properties out of a `body` that isn't flattened, and returns them as fields.
 pub fn take_fields(
@@ -37,24 +37,25 @@ struct Taker<'a> {
 
 impl Taker<'_> {
     /// `schema` without the withheld properties of it and of its branches, if it has any.
-    fn rest_of(&mut self, schema: &Value) -> Option<Value> {
+    fn rest_of(&mut self, schema: &Schema) -> Option<Schema> {
         let whole = self.simplifier.open(schema)?;
         let mut rest = whole.clone();
-        for (name, _) in schema::inputs(&whole) {
+        for (name, _) in whole.fields() {
             let field = Input::field(&whole, self.place, name);
             if !self.settings.shows(&field.slot) {
                 let required = field.required;
                 self.taken.entry(name.clone()).or_insert(field).required |= required;
-                rest["properties"][name] = json!({"readOnly": true});
+                rest.omit(name);
             }
         }
-        let branches = schema::branches(&whole).unwrap_or_default();
-        let rests = branches.iter().map(|it| self.rest_of(it).unwrap_or_else(|| it.clone()));
+        let branches = whole.branches();
+        let rests =
+            branches.iter().map(|branch| self.rest_of(branch).unwrap_or_else(|| branch.clone()));
         let rests = Vec::from_iter(rests);
         if rests != branches {
             // What was taken out may be what told the branches apart.
-            rest.as_object_mut()?.remove("oneOf");
-            rest["anyOf"] = rests.into();
+            rest.one_of.clear();
+            rest.any_of = rests;
         }
         (rest != whole).then_some(rest)
     }
@@ -71,8 +72,8 @@ pub fn rules(tool: &ToolModel, withheld: &[Slot], simplifier: &mut Simplifier) -
         let location = home_of_entries(argument, tool)?;
         let names = reserved.iter().filter(|(at, _)| *at == location).map(|(_, name)| *name);
         let pattern = pattern_for(names)?;
-        let types = schema::strings(&simplifier.peek(&argument.schema)["type"]);
-        (types.is_empty() || types.contains(&"object")).then(
+        let types = simplifier.peek(&argument.schema).types;
+        (types.is_empty() || types.contains(Type::Object)).then(
             || json!({"properties": {&argument.name: {"patternProperties": {pattern: false}}}}),
         )
     };

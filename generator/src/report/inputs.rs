@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use toolmill_runtime::catalogue::{Definition, each_subschema};
 
 use crate::config;
-use crate::schema::{accepts_anything, branches, inputs, is_binary, strings};
+use crate::schema::json::{accepts_anything, branches, inputs, is_binary, strings};
 use crate::words::code;
 
 /// Models lose their way in objects that nest deeper than this.

@@ -26,12 +26,12 @@ const NAMED_CLASSES: [(&str, &str); 13] = [
 /// The characters that mean something in a pattern, and the only ones that may be escaped.
 const SYNTAX: &str = r"^$\.*+?()[]{}|/";
 
-/// A pattern that matches `text`.
+/// Returns a pattern that matches `text`.
 pub fn literal_pattern(text: &str) -> String {
     text.chars().flat_map(|c| [SYNTAX.contains(c).then_some('\\'), Some(c)]).flatten().collect()
 }
 
-/// A pattern of the same meaning that compiles, or why there is none.
+/// Returns a pattern of the same meaning that compiles, or why there is none.
 pub fn portable(source: &str) -> Result<String, String> {
     // No string could match `/^...$/` as it stands, so the slashes can only be delimiters.
     let delimited = source
@@ -67,7 +67,7 @@ impl Respeller<'_> {
         self.out
     }
 
-    /// A quantifier, or else a literal brace. `{,3}` is the quantifier that its authors mean.
+    /// Reads a quantifier, or else a literal brace. `{,3}` is the quantifier that its authors mean.
     fn brace(&mut self) {
         let inside: String =
             self.rest.clone().take_while(|c| c.is_ascii_digit() || *c == ',').collect();
@@ -101,7 +101,7 @@ impl Respeller<'_> {
         ahead.next() == Some('\\') && ahead.next().is_some_and(|letter| "dDsSwWpP".contains(letter))
     }
 
-    /// What follows a backslash. Says whether that was a set of characters.
+    /// Reads what follows a backslash. Returns whether that was a set of characters.
     fn escape(&mut self, in_class: bool) -> bool {
         let Some(character) = self.rest.next() else { return self.push(r"\") };
         match character {
@@ -112,8 +112,9 @@ impl Respeller<'_> {
                 self.out.push_str(&format!("\\{letter}{}}}", name.replace("{Is", "{")));
             }
             '0' => {
-                let digits =
-                    std::iter::from_fn(|| self.rest.next_if(|it| it.is_digit(8))?.to_digit(8));
+                let digits = std::iter::from_fn(|| {
+                    self.rest.next_if(|digit| digit.is_digit(8))?.to_digit(8)
+                });
                 let code = digits.take(2).fold(0, |code, digit| 8 * code + digit);
                 self.out.push_str(&format!(r"\x{code:02X}"));
             }
@@ -141,14 +142,14 @@ impl Respeller<'_> {
         let mut ahead = self.rest.clone();
         let is_next = text
             .chars()
-            .all(|wanted| ahead.next().is_some_and(|it| it.eq_ignore_ascii_case(&wanted)));
+            .all(|wanted| ahead.next().is_some_and(|next| next.eq_ignore_ascii_case(&wanted)));
         if is_next {
             self.rest = ahead;
         }
         is_next
     }
 
-    /// Appends what is no set of characters.
+    /// Appends `text`. Returns `false`, since it isn't a set of characters.
     fn push(&mut self, text: &str) -> bool {
         self.out.push_str(text);
         false

@@ -2,28 +2,31 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::dialect::{self, Patterns};
-use super::{Object, push_all_of, strings};
+use super::names::{is_component, name_of};
+use super::{Applicator, Schema, Tag, Type, strings};
 use crate::load::{Dialect, Node};
 use crate::refusal::{Code, Place, Refusal};
+
+/// How many references and `allOf` members a property inherits `readOnly` or `writeOnly` through.
+const ACCESS_DEPTH: usize = 4;
 
 /// Reads schemas, and numbers each one that they refer to.
 #[derive(Default)]
 pub struct Reader<'s> {
-    /// Whether descriptions are cut to a sentence.
-    pub brief: bool,
     patterns: Patterns,
     targets: Vec<(Node<'s>, Part)>,
     indices: HashMap<(Place, Part), usize>,
 }
 
-/// A schema that another refers to.
+/// A schema that another refers to, as it was read.
+#[derive(Clone)]
 pub struct Target {
     pub place: Place,
     pub name: String,
-    pub schema: Value,
+    pub schema: Schema,
     pub faults: Vec<Refusal>,
 }
 
@@ -35,16 +38,12 @@ enum Part {
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(brief: bool) -> Self {
-        Self { brief, ..Self::default() }
-    }
-
-    /// The schema at `node`, in JSON Schema 2020-12. What can't be read is left out of it.
-    pub fn read(&mut self, node: &Node<'s>, faults: &mut Vec<Refusal>) -> Value {
+    /// Returns the schema at `node`. What can't be read is left out, and added to `faults`.
+    pub fn read(&mut self, node: &Node<'s>, faults: &mut Vec<Refusal>) -> Schema {
         self.read_part(node, Part::Whole, faults)
     }
 
-    /// Reads all that the schemas so far refer to, and all that those do.
+    /// Reads every schema that those read so far refer to, directly or not.
     pub fn finish(mut self) -> Vec<Target> {
         let mut read = Vec::new();
         while let Some((node, part)) = self.targets.get(read.len()).cloned() {
@@ -56,134 +55,138 @@ impl<'s> Reader<'s> {
         read
     }
 
-    fn read_part(&mut self, node: &Node<'s>, part: Part, faults: &mut Vec<Refusal>) -> Value {
-        let mut schema = Object::new();
+    fn read_part(&mut self, node: &Node<'s>, part: Part, faults: &mut Vec<Refusal>) -> Schema {
+        let mut schema = Schema::default();
         match node.value {
-            Value::Bool(false) => return false.into(),
+            Value::Bool(false) => return Schema::never(),
             Value::Bool(true) | Value::Null => {}
             Value::Array(items) if items.is_empty() => {}
             Value::Object(_) => {
-                dialect::read_annotations(node, self.brief, &mut schema);
-                let read = self.read_constraints(node, part, &mut schema, faults);
-                faults.extend(read.err());
+                schema.annotations = dialect::read_annotations(node);
+                if let Err(fault) = self.read_constraints(node, part, &mut schema, faults) {
+                    faults.push(fault);
+                }
             }
             _ => faults.push(node.refuse(Code::InvalidSpec, "a schema should be a mapping")),
         }
         let says_nullable = |node: &Node| node.is("nullable") || node.is("x-nullable");
-        let members = node.get("allOf").map(|list| list.items()).unwrap_or_default();
-        let only_adds_null =
-            |it: &Node| says_nullable(it) && it.get("type").is_none() && it.reference().is_none();
-        if says_nullable(node) || members.iter().any(only_adds_null) {
-            return super::unions::or_null(schema.into());
+        let only_adds_null = |member: &Node| {
+            says_nullable(member) && member.get("type").is_none() && member.reference().is_none()
+        };
+        if says_nullable(node) || members(node).iter().any(only_adds_null) {
+            return schema.or_null();
         }
-        schema.into()
+        schema
     }
 
     fn read_constraints(
         &mut self,
         node: &Node<'s>,
         part: Part,
-        schema: &mut Object,
+        schema: &mut Schema,
         faults: &mut Vec<Refusal>,
     ) -> Result<(), Refusal> {
         if let Some(target) = referred(node) {
-            push_all_of(schema, self.refer(target?, Part::Whole));
+            schema.push_all_of(self.refer(target?, Part::Whole));
             // Before 3.1 a reference overrides all that stands beside it.
             if node.spec.dialect < Dialect::OpenApi31 {
                 return Ok(());
             }
         }
         for member in node.list("allOf")? {
-            let parent = referred(&member).and_then(Result::ok).filter(|it| lists_heir(it, node));
-            let member = match parent {
-                Some(parent) => self.refer(parent, Part::Base),
-                None => self.read(&member, faults),
-            };
-            push_all_of(schema, member);
+            schema.push_all_of(match referred(&member) {
+                Some(Ok(parent)) if lists_child(&parent, node) => self.refer(parent, Part::Base),
+                _ => self.read(&member, faults),
+            });
         }
         if part == Part::Whole {
-            self.read_unions(node, schema, faults)?;
+            schema.any_of = self.read_branches(node, "anyOf", faults)?;
+            schema.one_of = self.read_branches(node, "oneOf", faults)?;
         }
         self.read_properties(node, schema, faults)?;
         self.read_items(node, schema, faults)?;
-        for keyword in
-            ["additionalProperties", "propertyNames", "contains", "not", "if", "then", "else"]
-                .into_iter()
-                .chain(["unevaluatedItems", "unevaluatedProperties"])
-        {
-            if let Some(inner) = node.get(keyword) {
-                let inner = node.flag(keyword).map_or_else(|| self.read(&inner, faults), boolean);
-                schema.insert(keyword.into(), inner);
+        schema.additional_properties =
+            self.read_keyword(node, "additionalProperties", faults).map(Box::new);
+        for applicator in Applicator::ALL {
+            if let Some(subschema) = self.read_keyword(node, applicator.keyword(), faults) {
+                schema.applicators.insert(applicator, subschema);
             }
         }
         dialect::read_assertions(node, &mut self.patterns, schema)
     }
 
-    fn read_unions(
+    /// Reads the subschema under `keyword`, which may be a boolean in quotes.
+    fn read_keyword(
         &mut self,
         node: &Node<'s>,
-        schema: &mut Object,
+        keyword: &str,
         faults: &mut Vec<Refusal>,
-    ) -> Result<(), Refusal> {
-        let discriminator = node.get("discriminator");
-        for keyword in ["anyOf", "oneOf"] {
-            let mut branches = Vec::new();
-            for branch in node.list(keyword)? {
-                let mut read = self.read(&branch, faults);
-                // This is how 3.0, which has no type for null, spells that branch.
-                if branch.is("nullable") && super::accepts_anything(&read) {
-                    read["type"] = "null".into();
-                }
-                if let (Some(read), Some(Ok(target))) = (read.as_object_mut(), referred(&branch)) {
-                    read.insert("title".into(), name_of(&target).into());
-                    let tag = discriminator.as_ref().and_then(|it| tag_of(it, &target));
-                    read.extend(tag.map(|tag| ("tag".to_owned(), tag)));
-                }
-                branches.push(read);
-            }
-            if !branches.is_empty() {
-                schema.insert(keyword.into(), branches.into());
-            }
+    ) -> Option<Schema> {
+        match node.flag(keyword) {
+            Some(true) => Some(Schema::default()),
+            Some(false) => Some(Schema::never()),
+            None => Some(self.read(&node.get(keyword)?, faults)),
         }
-        Ok(())
+    }
+
+    fn read_branches(
+        &mut self,
+        node: &Node<'s>,
+        keyword: &str,
+        faults: &mut Vec<Refusal>,
+    ) -> Result<Vec<Schema>, Refusal> {
+        let mut branches = Vec::new();
+        for branch in node.list(keyword)? {
+            let mut schema = self.read(&branch, faults);
+            // This is how 3.0, which has no type for null, spells that branch.
+            if branch.is("nullable") && schema.accepts_anything() {
+                schema.types = Type::Null.into();
+            }
+            if let Some(Ok(target)) = referred(&branch) {
+                schema.annotations.title = Some(name_of(&target));
+                schema.tag = tag_of(node, &target).map(Box::new);
+            }
+            branches.push(schema);
+        }
+        Ok(branches)
     }
 
     fn read_properties(
         &mut self,
         node: &Node<'s>,
-        schema: &mut Object,
+        schema: &mut Schema,
         faults: &mut Vec<Refusal>,
     ) -> Result<(), Refusal> {
-        let listed = node.field("required")?.map(|it| it.value);
-        let mut required: Vec<&str> =
-            listed.filter(|it| it.is_array()).map(strings).unwrap_or_default();
-        let mut insert = |keyword: &str, key: &str, inner: Value| {
-            schema.entry(keyword).or_insert(json!({}))[key] = inner;
-        };
+        let names = |list: &Node| strings(list.value).into_iter().map(str::to_owned).collect();
+        if let Some(required) = node.field("required")?.filter(|list| list.value.is_array()) {
+            schema.required = names(&required);
+        }
         for (name, property) in node.map("properties")? {
             if property.is("required") {
-                required.push(name);
+                schema.required.insert(name.to_owned());
             }
-            let read = match is_read_only(&property, 4) {
-                true => json!({"readOnly": true}),
-                false => self.read(&property, faults),
-            };
-            insert("properties", name, read);
+            let read_only = inherits_flag(&property, "readOnly", ACCESS_DEPTH);
+            // Only replies have a read-only property, and a fault in a reply stops nothing.
+            let faults = if read_only { &mut Vec::new() } else { &mut *faults };
+            let mut read = self.read(&property, faults);
+            if !read.is_false {
+                read.annotations.read_only = read_only;
+                read.annotations.write_only = inherits_flag(&property, "writeOnly", ACCESS_DEPTH);
+            }
+            schema.properties.insert(name.to_owned(), read);
         }
         for (pattern, property) in node.map("patternProperties")? {
             let pattern = self.patterns.read(pattern, &property)?;
-            insert("patternProperties", &pattern, self.read(&property, faults));
+            schema.pattern_properties.insert(pattern, self.read(&property, faults));
         }
         for keyword in ["dependencies", "dependentRequired", "dependentSchemas"] {
             for (name, dependent) in node.map(keyword)? {
-                match dependent.value.is_array() {
-                    true => insert("dependentRequired", name, sorted(strings(dependent.value))),
-                    false => insert("dependentSchemas", name, self.read(&dependent, faults)),
+                if dependent.value.is_array() {
+                    schema.dependent_required.insert(name.to_owned(), names(&dependent));
+                } else {
+                    schema.dependent_schemas.insert(name.to_owned(), self.read(&dependent, faults));
                 }
             }
-        }
-        if !required.is_empty() {
-            schema.insert("required".into(), sorted(required));
         }
         Ok(())
     }
@@ -191,69 +194,60 @@ impl<'s> Reader<'s> {
     fn read_items(
         &mut self,
         node: &Node<'s>,
-        schema: &mut Object,
+        schema: &mut Schema,
         faults: &mut Vec<Refusal>,
     ) -> Result<(), Refusal> {
-        let (mut prefix, mut items) = (node.list("prefixItems")?, node.get("items"));
-        // Older drafts spell a tuple as a list of `items`. A list of one is a slip for that one.
+        let mut prefix = node.list("prefixItems")?;
+        let mut items = node.get("items");
+        // Older drafts spell a tuple as a list of `items`. A list of one is meant as that one.
         if let Some(listed) = items.take_if(|items| items.value.is_array()) {
-            (prefix, items) = (listed.items(), node.get("additionalItems"));
+            prefix = listed.items();
+            items = node.get("additionalItems");
             if prefix.len() == 1 && items.is_none() {
                 items = prefix.pop();
             }
         }
-        if !prefix.is_empty() {
-            schema.insert(
-                "prefixItems".into(),
-                prefix.iter().map(|it| self.read(it, faults)).collect(),
-            );
-        }
-        schema.extend(items.map(|items| ("items".to_owned(), self.read(&items, faults))));
+        schema.prefix_items = prefix.iter().map(|item| self.read(item, faults)).collect();
+        schema.items = items.map(|items| Box::new(self.read(&items, faults)));
         Ok(())
     }
 
-    fn refer(&mut self, target: Node<'s>, part: Part) -> Value {
+    fn refer(&mut self, target: Node<'s>, part: Part) -> Schema {
         let index = *self.indices.entry((target.place.clone(), part)).or_insert(self.targets.len());
         if index == self.targets.len() {
             self.targets.push((target, part));
         }
-        json!({"$ref": index})
+        Schema { reference: Some(index), ..Schema::default() }
     }
 }
 
-fn boolean(accepts: bool) -> Value {
-    if accepts { json!({}) } else { false.into() }
+fn members<'s>(node: &Node<'s>) -> Vec<Node<'s>> {
+    node.get("allOf").map(|list| list.items()).unwrap_or_default()
 }
 
-fn sorted(mut names: Vec<&str>) -> Value {
-    names.sort_unstable();
-    names.dedup();
-    names.into()
-}
-
-/// What a schema's `$ref`, `$dynamicRef` or `$recursiveRef` names.
+/// Resolves a schema's `$ref`, `$dynamicRef` or `$recursiveRef`.
 fn referred<'s>(node: &Node<'s>) -> Option<Result<Node<'s>, Refusal>> {
     if let Some(reference) = node.reference().or_else(|| node.value.get("$dynamicRef")?.as_str()) {
         return Some(node.resolve(reference));
     }
     let reference = node.get("$recursiveRef")?;
-    let is_root = |it: &Node| it.is("$recursiveAnchor") || is_component(&it.place.keys());
+    let is_root = |outer: &Node| outer.is("$recursiveAnchor") || is_component(&outer.place.keys());
     let root = node.ancestors().find(is_root);
     Some(root.ok_or_else(|| reference.refuse(Code::UnresolvedRef, "`$recursiveRef` leads nowhere")))
 }
 
-fn is_read_only(property: &Node, depth: usize) -> bool {
-    property.flag("readOnly").unwrap_or_else(|| {
-        let members = property.get("allOf").map(|list| list.items()).unwrap_or_default();
-        let mut parts = members.into_iter().chain(referred(property).and_then(Result::ok));
-        depth > 0 && parts.any(|part| is_read_only(&part, depth - 1))
+/// Returns whether `node` sets `flag`, itself or through `$ref` and `allOf`.
+fn inherits_flag(node: &Node, flag: &str, depth: usize) -> bool {
+    node.flag(flag).unwrap_or_else(|| {
+        let mut parts = members(node).into_iter().chain(referred(node).and_then(Result::ok));
+        depth > 0 && parts.any(|part| inherits_flag(&part, flag, depth - 1))
     })
 }
 
-/// Whether `heir` is a branch of `parent`'s union, or is inherited by one.
-fn lists_heir(parent: &Node, heir: &Node) -> bool {
+/// Returns whether `child` is a branch of `parent`'s union, or is inherited by one.
+fn lists_child(parent: &Node, child: &Node) -> bool {
     let mut pending: Vec<Node> =
-        ["oneOf", "anyOf"].iter().flat_map(|it| parent.list(it)).flatten().collect();
+        ["oneOf", "anyOf"].iter().flat_map(|keyword| parent.list(keyword)).flatten().collect();
     let mut seen = HashSet::new();
     while let Some(node) = pending.pop() {
         if let Ok(node) = node.follow()
@@ -262,52 +256,22 @@ fn lists_heir(parent: &Node, heir: &Node) -> bool {
             pending.extend(node.list("allOf").unwrap_or_default());
         }
     }
-    seen.contains(&heir.place)
+    seen.contains(&child.place)
 }
 
-/// The values of the discriminating property that pick `branch`, for `unions` to apply.
-fn tag_of(discriminator: &Node, branch: &Node) -> Option<Value> {
+/// Returns the values of `union`'s discriminator that select `branch`.
+fn tag_of(union: &Node, branch: &Node) -> Option<Tag> {
+    let discriminator = union.get("discriminator")?;
     let property = discriminator.text("propertyName").or_else(|| discriminator.scalar())?;
     let name = name_of(branch);
-    let picks = |to: &Node| {
+    let is_branch = |to: &Node| {
         let reference = to.scalar().unwrap_or_default();
-        reference == name || to.resolve(&reference).is_ok_and(|it| it.place == branch.place)
+        reference == name || to.resolve(&reference).is_ok_and(|target| target.place == branch.place)
     };
     let mapping = discriminator.map("mapping").unwrap_or_default();
-    let mapped: Vec<&str> =
-        mapping.iter().filter(|(_, to)| picks(to)).map(|(value, _)| *value).collect();
+    let mapped = mapping.iter().filter(|(_, to)| is_branch(to));
+    let mapped = Vec::from_iter(mapped.map(|(value, _)| (*value).to_owned()));
     let is_mapped = !mapped.is_empty();
-    let values = if is_mapped { mapped } else { vec![name.as_str()] };
-    Some(json!({"property": property, "values": values, "mapped": is_mapped}))
-}
-
-fn is_component(keys: &[String]) -> bool {
-    match keys {
-        [.., list, _] => matches!(list.as_str(), "schemas" | "definitions" | "$defs"),
-        [] => true,
-        [_] => false,
-    }
-}
-
-/// A component's own name. Any other schema is named by its title, or else by where it stands.
-fn name_of(node: &Node) -> String {
-    let keys = node.place.keys();
-    match keys.last() {
-        None => return node.place.file.file_stem().unwrap_or_default().to_string_lossy().into(),
-        Some(name) if keys.len() == 1 || is_component(&keys) => return name.clone(),
-        Some(_) => {}
-    }
-    let parameter = || node.ancestors().take(3).find(|it| it.get("in").is_some())?.text("name");
-    if let Some(name) = node.text("title").or_else(parameter) {
-        return name.into_owned();
-    }
-    const STRUCTURE: &str = "paths components schemas definitions properties schema content \
-        requestBody responses parameters allOf anyOf oneOf";
-    let says_something = |key: &&str| {
-        !crate::naming::is_among(STRUCTURE, key)
-            && key.parse::<usize>().is_err()
-            && !key.starts_with("application/")
-    };
-    let telling: Vec<&str> = keys.iter().map(String::as_str).filter(says_something).collect();
-    telling[telling.len().saturating_sub(2)..].join("_")
+    let values = if is_mapped { mapped } else { vec![name] };
+    Some(Tag { property: property.into_owned(), values, is_mapped })
 }

@@ -1,80 +1,76 @@
 //! Brings schemas into the simplest form with the same meaning: `allOf` merged, unions settled.
 
-use serde_json::Value;
-use toolmill_runtime::catalogue::each_subschema_mut;
+use std::mem::take;
 
-use super::{Object, annotated, measure, reference};
+use super::unions::Union;
+use super::{Schema, measure};
 use crate::limits;
 
 /// Simplifies each named schema once, when it is first needed.
 pub struct Simplifier {
-    named: Vec<State>,
-    /// The named schemas that the merge under way has opened. Opening one again would never end.
+    named: Vec<Schema>,
+    states: Vec<State>,
+    /// The named schemas that the current merge has opened. Opening one again would never end.
     pub(super) opened: Vec<usize>,
     depth: usize,
     /// The bytes that merging may still copy.
     budget: Option<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 enum State {
-    Read(Value),
-    UnderWay,
-    Simple(Value),
+    Pending,
+    InProgress,
+    Done,
 }
 
 impl Simplifier {
-    pub fn new(named: impl Iterator<Item = Value>, budget: usize) -> Self {
-        Self {
-            named: named.map(State::Read).collect(),
-            opened: Vec::new(),
-            depth: 0,
-            budget: Some(budget),
-        }
+    pub fn new(named: Vec<Schema>, budget: usize) -> Self {
+        let states = vec![State::Pending; named.len()];
+        Self { named, states, opened: Vec::new(), depth: 0, budget: Some(budget) }
     }
 
-    pub fn simplify(&mut self, schema: Value) -> Value {
-        let Value::Object(mut schema) = schema else { return schema };
-        let all_of = schema.remove("allOf");
-        let unions = ["oneOf", "anyOf"].map(|keyword| (keyword, schema.remove(keyword)));
-        for inner in each_subschema_mut(&mut schema) {
-            *inner = self.simplify(inner.take());
+    pub fn simplify(&mut self, mut schema: Schema) -> Schema {
+        let all_of = take(&mut schema.all_of);
+        let one_of = take(&mut schema.one_of);
+        let any_of = take(&mut schema.any_of);
+        for subschema in schema.subschemas_mut() {
+            *subschema = self.simplify(take(subschema));
         }
-        let mut merged = Value::Object(Object::new());
-        for member in into_items(all_of) {
+        let mut merged = Schema::default();
+        for member in all_of {
             let member = self.simplify(member);
             merged = self.merge(merged, member);
         }
-        for (keyword, branches) in unions.into_iter().filter(|(_, branches)| branches.is_some()) {
-            let union = self.union(keyword, into_items(branches));
-            merged = self.merge(merged, union);
+        for (kind, branches) in [(Union::OneOf, one_of), (Union::AnyOf, any_of)] {
+            if !branches.is_empty() {
+                let union = self.union(kind, branches);
+                merged = self.merge(merged, union);
+            }
         }
-        self.merge(merged, schema.into())
+        self.merge(merged, schema)
     }
 
-    /// The simple form of a named schema, unless it is needed for its own sake.
-    pub fn named(&mut self, index: usize) -> Option<&Value> {
-        if self.depth < limits::REFERENCE_CHAIN
-            && let State::Read(schema) = &mut self.named[index]
-        {
-            let schema = schema.take();
-            self.named[index] = State::UnderWay;
-            let opened = std::mem::take(&mut self.opened);
+    /// Returns the simplified named schema, or `None` while it is being simplified.
+    pub fn named(&mut self, index: usize) -> Option<&Schema> {
+        if self.depth < limits::REFERENCE_CHAIN && self.states[index] == State::Pending {
+            self.states[index] = State::InProgress;
+            let schema = take(&mut self.named[index]);
+            let opened = take(&mut self.opened);
             self.depth += 1;
-            self.named[index] = State::Simple(self.simplify(schema));
+            self.named[index] = self.simplify(schema);
             self.depth -= 1;
             self.opened = opened;
+            self.states[index] = State::Done;
         }
-        match &self.named[index] {
-            State::Simple(schema) => Some(schema),
-            _ => None,
-        }
+        (self.states[index] == State::Done).then(|| &self.named[index])
     }
 
-    /// The named schema at the end of the references from `schema`, if that is one.
-    fn target(&mut self, schema: &Value) -> Option<usize> {
-        let mut index = reference(schema)?;
+    /// Returns the named schema at the end of the references from `schema`.
+    fn target(&mut self, schema: &Schema) -> Option<usize> {
+        let mut index = schema.reference?;
         for _ in 0..limits::REFERENCE_CHAIN {
-            match reference(self.named(index)?) {
+            match self.named(index)?.reference {
                 Some(next) => index = next,
                 None => return Some(index),
             }
@@ -82,32 +78,48 @@ impl Simplifier {
         None
     }
 
-    /// `schema`, or what it refers to if that is known.
-    pub fn peek<'a>(&'a mut self, schema: &'a Value) -> &'a Value {
+    /// Returns what `schema` refers to if that is known, and else `schema`.
+    pub fn peek<'a>(&'a mut self, schema: &'a Schema) -> &'a Schema {
         self.target(schema).and_then(|index| self.named(index)).unwrap_or(schema)
     }
 
-    /// `schema` with what it refers to in place of the reference, if that can be had.
-    pub fn open(&mut self, schema: &Value) -> Option<Value> {
-        if reference(schema).is_none() {
+    /// Returns a copy of `schema` with its target in place of a reference. Returns `None` if the
+    /// target is being simplified or the budget is spent.
+    pub fn open(&mut self, schema: &Schema) -> Option<Schema> {
+        if schema.reference.is_none() {
             return Some(schema.clone());
         }
-        let (index, budget) = (self.target(schema)?, self.budget?);
-        let named = self.named(index)?.clone();
-        self.budget = budget.checked_sub(measure(&named).bytes);
-        Some(annotated(named, schema))
+        let index = self.target(schema)?;
+        let budget = self.budget?;
+        let target = self.named(index)?.clone();
+        self.budget = budget.checked_sub(weight(&target));
+        Some(target.annotated(&schema.annotations))
     }
 
-    /// Every named schema, or nothing if merging copied more than its budget.
-    pub fn finish(mut self) -> Option<Vec<Value>> {
-        let named = (0..self.named.len()).map(|index| self.named(index).cloned()).collect();
-        self.budget.and(named)
+    /// Returns whether merging has needed more than its budget, and left some `allOf` unmerged.
+    pub fn is_over_budget(&self) -> bool {
+        self.budget.is_none()
+    }
+
+    /// Returns every named schema, simplified.
+    pub fn finish(&mut self) -> Vec<Schema> {
+        for index in 0..self.named.len() {
+            self.named(index);
+        }
+        take(&mut self.named)
     }
 }
 
-pub(super) fn into_items(list: Option<Value>) -> Vec<Value> {
-    match list {
-        Some(Value::Array(items)) => items,
-        _ => Vec::new(),
-    }
+/// Returns what a copy of `schema` counts against the budget: about its length as JSON.
+fn weight(schema: &Schema) -> usize {
+    const PER_SCHEMA: usize = 64;
+    let annotations = &schema.annotations;
+    let texts = [&annotations.title, &annotations.description, &schema.pattern, &schema.format];
+    let names = schema.properties.keys().chain(&schema.omitted).chain(&schema.required);
+    let constants = schema.constants().unwrap_or_default();
+    let values = constants.iter().chain(&annotations.default).chain(&annotations.examples);
+    PER_SCHEMA
+        + texts.into_iter().flatten().chain(names).map(String::len).sum::<usize>()
+        + values.map(|value| measure(value).bytes).sum::<usize>()
+        + schema.subschemas().map(weight).sum::<usize>()
 }

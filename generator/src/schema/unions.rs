@@ -5,133 +5,134 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::merge::common_types;
-use super::{
-    ANNOTATIONS, IN_PLACE, Simplifier, accepts_anything, annotated, branches, constants, inputs,
-    set_types, strings,
-};
+use super::{Constants, Schema, Simplifier, Tag, Type, TypeSet};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Union {
+    OneOf,
+    AnyOf,
+}
 
 impl Simplifier {
-    pub(super) fn union(&mut self, keyword: &str, read: Vec<Value>) -> Value {
-        let mut branches: Vec<Value> = Vec::new();
+    pub(super) fn union(&mut self, kind: Union, read: Vec<Schema>) -> Schema {
+        let mut branches: Vec<Schema> = Vec::new();
         for mut branch in read {
-            let tag = branch.as_object_mut().and_then(|branch| branch.remove("tag"));
+            let tag = branch.tag.take();
             let mut branch = self.simplify(branch);
             if let Some(tag) = tag {
-                branch = self.tagged(branch, &tag);
+                branch = self.tagged(branch, *tag);
             }
-            if branch != false && !branches.contains(&branch) {
+            if !branch.is_false && !branches.contains(&branch) {
                 branches.push(branch);
             }
         }
         if branches.len() <= 1 {
-            return branches.pop().unwrap_or(false.into());
+            return branches.pop().unwrap_or_else(Schema::never);
         }
-        let union = json!({"anyOf": branches});
-        if let Some(inner) = beside_null(&union) {
-            return or_null(inner.clone());
+        let mut union = Schema { any_of: branches, ..Schema::default() };
+        if let Some(other) = union.beside_null() {
+            return other.clone().or_null();
         }
-        if keyword == "oneOf" && self.are_told_apart(&branches) {
-            json!({"oneOf": branches})
-        } else {
-            union
+        if kind == Union::OneOf && self.are_disjoint(&union.any_of) {
+            union.one_of = std::mem::take(&mut union.any_of);
         }
+        union
     }
 
-    /// `branch`, requiring the value of the discriminating property that picks it.
-    fn tagged(&mut self, branch: Value, tag: &Value) -> Value {
-        let property = tag["property"].as_str().unwrap_or_default();
+    /// Returns `branch`, requiring a value of the discriminating property that selects it.
+    fn tagged(&mut self, branch: Schema, tag: Tag) -> Schema {
         let resolved = self.peek(&branch);
-        let is_plain_object = resolved["type"] == "object" && branches(resolved).is_none();
-        let declared = resolved["properties"].get(property).cloned().unwrap_or(json!({}));
+        let is_plain_object = resolved.types.is(Type::Object) && resolved.branches().is_empty();
+        let declared = resolved.properties.get(&tag.property).cloned().unwrap_or_default();
         let declared = self.peek(&declared);
 
         // A mapping's keys are always strings, whatever the property's type.
-        let is_text = declared["type"].is_null() || strings(&declared["type"]).contains(&"string");
-        let typed =
-            |value: &str| value.parse().ok().filter(|_| !is_text).unwrap_or(Value::from(value));
-        let mut values: Vec<Value> = strings(&tag["values"]).into_iter().map(typed).collect();
-        if let Some(own) = constants(declared) {
+        let is_text = declared.types.is_empty() || declared.types.contains(Type::String);
+        let typed = |key: String| key.parse().ok().filter(|_| !is_text).unwrap_or(Value::from(key));
+        let mut values: Vec<Value> = tag.values.into_iter().map(typed).collect();
+        if let Some(own) = declared.constants() {
             values.retain(|value| own.contains(value));
-            // The branch's own constants say as much, or know better.
+            // The branch's own constants say the same, or contradict the mapping and win.
             if values.is_empty() || values.len() == own.len() {
                 return branch;
             }
         }
-        if !is_plain_object && tag["mapped"] == false {
+        if !is_plain_object && !tag.is_mapped {
             return branch;
         }
-        self.merge(
-            branch,
-            json!({"properties": {property: {"enum": values}}, "required": [property]}),
-        )
+        let property = Schema { constants: Some(Constants::Enum(values)), ..Schema::default() };
+        let requirement = Schema {
+            required: [tag.property.clone()].into(),
+            properties: [(tag.property, property)].into(),
+            ..Schema::default()
+        };
+        self.merge(branch, requirement)
     }
 
-    fn are_told_apart(&mut self, branches: &[Value]) -> bool {
-        let outlines: Vec<Outline> = branches.iter().map(|branch| self.outline(branch)).collect();
+    /// Returns whether every two of `branches` can be told apart.
+    fn are_disjoint(&mut self, branches: &[Schema]) -> bool {
+        let traits: Vec<Traits> = branches.iter().map(|branch| self.traits(branch)).collect();
         let mut mentions: BTreeMap<&str, usize> = BTreeMap::new();
-        for name in outlines.iter().flat_map(|outline| &outline.declared) {
+        for name in traits.iter().flat_map(|branch| &branch.declared) {
             *mentions.entry(name).or_default() += 1;
         }
         let has_own_field =
-            |it: &Outline| it.required.iter().any(|name| mentions[name.as_str()] == 1);
-        let marked: Vec<(&Outline, bool)> =
-            outlines.iter().map(|it| (it, has_own_field(it))).collect();
+            |branch: &Traits| branch.required.iter().any(|name| mentions[name.as_str()] == 1);
+        let marked: Vec<(&Traits, bool)> =
+            traits.iter().map(|branch| (branch, has_own_field(branch))).collect();
         marked.iter().enumerate().all(|(index, (left, left_marked))| {
             marked[..index].iter().all(|(right, right_marked)| {
-                let by_field = (*left_marked && (*right_marked || right.closed))
-                    || (*right_marked && left.closed);
+                let by_field = (*left_marked && (*right_marked || right.is_closed))
+                    || (*right_marked && left.is_closed);
                 left.excludes(right, by_field)
             })
         })
     }
 
-    fn outline(&mut self, branch: &Value) -> Outline {
+    fn traits(&mut self, branch: &Schema) -> Traits {
         let resolved = self.peek(branch);
-        let properties: Vec<_> =
-            inputs(resolved).map(|(name, it)| (name.clone(), it.clone())).collect();
-        let is_input = |name: &&str| !super::is_read_only(&resolved["properties"][name]);
-        let required: BTreeSet<String> = strings(&resolved["required"])
-            .into_iter()
-            .filter(is_input)
-            .map(str::to_owned)
-            .collect();
-        let mut outline = Outline {
-            types: resolved["type"].clone(),
-            constants: constants(resolved).map(<[_]>::to_vec),
-            closed: resolved["additionalProperties"] == false
-                && resolved["patternProperties"].is_null(),
-            declared: properties.iter().map(|(name, _)| name).chain(&required).cloned().collect(),
+        let required = &resolved.required - &resolved.omitted;
+        let mut traits = Traits {
+            types: resolved.types,
+            constants: resolved.constants().map(<[_]>::to_vec),
+            is_closed: resolved.is_closed() && resolved.pattern_properties.is_empty(),
+            declared: resolved.fields().map(|(name, _)| name).chain(&required).cloned().collect(),
             required,
             constant_fields: BTreeMap::new(),
         };
-        for (name, property) in properties {
-            outline
-                .constant_fields
-                .extend(constants(self.peek(&property)).map(|it| (name, it.to_vec())));
+        let may_be_constant = |(_, field): &(&String, &Schema)| {
+            field.constants.is_some() || field.reference.is_some()
+        };
+        let candidates = resolved.fields().filter(may_be_constant);
+        let candidates =
+            Vec::from_iter(candidates.map(|(name, field)| (name.clone(), field.clone())));
+        for (name, field) in candidates {
+            if let Some(values) = self.peek(&field).constants() {
+                traits.constant_fields.insert(name, values.to_vec());
+            }
         }
-        outline
+        traits
     }
 }
 
-/// What can tell one branch from another.
-struct Outline {
-    types: Value,
+/// The parts of a branch that can tell it from another.
+struct Traits {
+    types: TypeSet,
     constants: Option<Vec<Value>>,
-    closed: bool,
+    is_closed: bool,
     required: BTreeSet<String>,
     declared: BTreeSet<String>,
     constant_fields: BTreeMap<String, Vec<Value>>,
 }
 
-impl Outline {
+impl Traits {
     fn excludes(&self, other: &Self, by_field: bool) -> bool {
         let are_disjoint =
             |left: &[Value], right: &[Value]| !left.iter().any(|value| right.contains(value));
-        let are_typed = !self.types.is_null() && !other.types.is_null();
-        let common = common_types(&self.types, &other.types);
+        let are_typed = !self.types.is_empty() && !other.types.is_empty();
+        let common = self.types.intersection(other.types);
         if are_typed && common.is_empty() {
             return true;
         }
@@ -139,86 +140,13 @@ impl Outline {
             return are_disjoint(left, right);
         }
         let by_constant = self.constant_fields.iter().any(|(name, values)| {
+            let others = other.constant_fields.get(name);
             (self.required.contains(name) || other.required.contains(name))
-                && other
-                    .constant_fields
-                    .get(name)
-                    .is_some_and(|others| are_disjoint(values, others))
+                && others.is_some_and(|others| are_disjoint(values, others))
         });
-        let admits_string = |it: &Self| strings(&it.types).iter().any(|name| *name != "object");
-        let share_more_than_objects = common.iter().any(|name| *name != "object")
-            || (!are_typed && (admits_string(self) || admits_string(other)));
+        let has_non_object = |types: TypeSet| !types.without(Type::Object).is_empty();
+        let share_more_than_objects = has_non_object(common)
+            || (!are_typed && (has_non_object(self.types) || has_non_object(other.types)));
         (by_field || by_constant) && !share_more_than_objects
     }
-}
-
-/// The other branch, if `schema` is nothing but a union of that and null.
-pub fn beside_null(schema: &Value) -> Option<&Value> {
-    let is_bare =
-        schema.as_object()?.keys().all(|key| key == "anyOf" || ANNOTATIONS.contains(&key.as_str()));
-    match schema["anyOf"].as_array().filter(|_| is_bare)?.as_slice() {
-        [null, other] | [other, null] if null["type"] == "null" => Some(other),
-        _ => None,
-    }
-}
-
-/// A schema for what `schema` accepts, and null.
-pub fn or_null(schema: Value) -> Value {
-    let only_null = json!({"type": "null"});
-    if accepts_anything(&schema) || beside_null(&schema).is_some() {
-        return schema;
-    }
-    let Value::Object(mut schema) = schema else { return only_null };
-    let composed: Vec<&str> =
-        IN_PLACE.into_iter().chain(["$ref"]).filter(|key| schema.contains_key(*key)).collect();
-    let types = schema.get("type").cloned().unwrap_or_default();
-    match composed[..] {
-        [] => {
-            if let Some(constant) = schema.remove("const") {
-                schema.insert("enum".into(), json!([constant]));
-            }
-            add_once(schema.get_mut("enum"), Value::Null);
-        }
-        [union @ ("anyOf" | "oneOf")] if types.is_null() => {
-            add_once(schema.get_mut(union), only_null)
-        }
-        _ => {
-            let outer = ANNOTATIONS.iter().filter_map(|key| schema.remove_entry(*key)).collect();
-            return annotated(json!({"anyOf": [schema, only_null]}), &Value::Object(outer));
-        }
-    }
-    if !types.is_null() {
-        set_types(&mut schema, [strings(&types), vec!["null"]].concat());
-    }
-    schema.into()
-}
-
-fn add_once(list: Option<&mut Value>, item: Value) {
-    if let Some(Value::Array(items)) = list
-        && !items.contains(&item)
-    {
-        items.push(item);
-    }
-}
-
-/// `schema` without null, for a place where null can only mean "absent".
-pub fn without_null(schema: Value) -> Value {
-    if let Some(inner) = beside_null(&schema) {
-        return annotated(inner.clone(), &schema);
-    }
-    let Value::Object(mut schema) = schema else { return schema };
-    let types = schema.get("type").cloned().unwrap_or_default();
-    if types.is_array() {
-        set_types(
-            &mut schema,
-            strings(&types).into_iter().filter(|name| *name != "null").collect(),
-        );
-    }
-    for keyword in ["enum", "anyOf", "oneOf"] {
-        if let Some(Value::Array(items)) = schema.get_mut(keyword).filter(|it| it.get(1).is_some())
-        {
-            items.retain(|item| !item.is_null() && item["type"] != "null");
-        }
-    }
-    schema.into()
 }

@@ -8,7 +8,7 @@ use super::case::Case;
 use super::gap::Reason;
 use super::types::Types;
 use super::view::Schema;
-use crate::schema::constants;
+use crate::schema::json::constants;
 use crate::words::literal;
 
 /// Each bound, the types that it applies to, and the way in which it gets tighter.

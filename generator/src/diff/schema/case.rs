@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::types::Types;
 use super::view::Schema;
-use crate::schema::{constants, strings};
+use crate::schema::json::{constants, strings};
 
 /// How far into two objects to look for a property that tells them apart.
 const TELLING_DEPTH: usize = 3;

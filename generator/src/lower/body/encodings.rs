@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
 use toolmill_runtime::request::{BodyFormat, Encoding, Escape, Layout, Style};
 
 use super::Draft;
@@ -10,7 +9,7 @@ use crate::load::{Dialect, Node};
 use crate::lower::media::{self, Content};
 use crate::lower::parameters;
 use crate::refusal::{Code, Refusal};
-use crate::schema::{self, Simplifier};
+use crate::schema::{Schema, Simplifier, Type};
 
 /// What a Media Type Object's `encoding` says.
 pub fn declared(media: &Node, format: BodyFormat) -> Result<BTreeMap<String, Encoding>, Refusal> {
@@ -53,26 +52,26 @@ pub fn settle(draft: &mut Draft, simplifier: &mut Simplifier) {
     let mut declared = std::mem::take(&mut draft.body.encodings);
     let mut root = simplifier.open(&draft.content.schema).unwrap_or_default();
     let mut fields = BTreeMap::new();
-    for part in schema::branches(&root).into_iter().flatten().chain([&root]) {
-        let own = schema::inputs(simplifier.peek(part));
+    for part in root.branches().iter().chain([&root]) {
+        let own = simplifier.peek(part).fields();
         fields.extend(own.map(|(name, field)| (name.clone(), field.clone())));
     }
     let is_multipart = draft.body.format == BodyFormat::Multipart;
     for (name, mut field) in fields {
         let encoding = declared.remove(&name);
         let resolved = simplifier.peek(&field);
-        let is_text = resolved["type"] == "string";
+        let is_text = resolved.types.is(Type::String);
         let media_types = match &encoding {
             Some(Encoding::Part(media_types)) => Some(media_types.as_str()),
-            _ => resolved["contentMediaType"].as_str(),
+            _ => resolved.content_media_type.as_deref(),
         };
         let media_types = media_types.filter(|it| media::is_sendable(it)).map(str::to_owned);
         if is_multipart
-            && root["properties"].get(&name).is_some()
+            && root.properties.contains_key(&name)
             && is_unmarked_file(resolved, media_types.as_deref(), draft.dialect)
         {
-            field = simplifier.merge(field, schema::binary());
-            root["properties"][&name] = field.clone();
+            field = simplifier.merge(field, Schema::binary());
+            root.properties.insert(name.clone(), field.clone());
             draft.content.schema = root.clone();
         }
         let encoding = match encoding {
@@ -93,10 +92,10 @@ pub fn settle(draft: &mut Draft, simplifier: &mut Simplifier) {
 
 /// Whether a part is a file although its schema doesn't say so: by its media type, or in 3.1 by
 /// having no type at all.
-fn is_unmarked_file(part: &Value, media_types: Option<&str>, dialect: Dialect) -> bool {
-    let is_untyped = schema::accepts_anything(part);
+fn is_unmarked_file(part: &Schema, media_types: Option<&str>, dialect: Dialect) -> bool {
+    let is_untyped = part.accepts_anything();
     let is_bare_string =
-        part["type"] == "string" && part["format"].is_null() && part["contentEncoding"].is_null();
+        part.types.is(Type::String) && part.format.is_none() && part.content_encoding.is_none();
     match media_types.map(|it| media::format(it, Content::Unknown)) {
         Some(format) => format == Some(BodyFormat::Binary) && (is_untyped || is_bare_string),
         None => is_untyped && dialect == Dialect::OpenApi31,
@@ -104,12 +103,13 @@ fn is_unmarked_file(part: &Value, media_types: Option<&str>, dialect: Dialect) -
 }
 
 /// Whether a field is a file, a list of files, or a union with such a branch.
-fn holds_bytes(field: &Value, simplifier: &mut Simplifier, depth: usize) -> bool {
+fn holds_bytes(field: &Schema, simplifier: &mut Simplifier, depth: usize) -> bool {
     let field = simplifier.peek(field);
-    if schema::is_binary(field) || depth == 0 {
-        return schema::is_binary(field);
+    if field.is_binary() || depth == 0 {
+        return field.is_binary();
     }
-    let branches = schema::branches(field).into_iter().flatten();
-    let inner: Vec<Value> = branches.chain(field.get("items")).cloned().collect();
+
+    let inner: Vec<Schema> =
+        field.branches().iter().chain(field.items.as_deref()).cloned().collect();
     inner.iter().any(|inner| holds_bytes(inner, simplifier, depth - 1))
 }

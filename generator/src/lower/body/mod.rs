@@ -5,7 +5,6 @@ mod offers;
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
 use toolmill_runtime::catalogue::{Slot, WireBody};
 use toolmill_runtime::request::{BodyFormat, Encoding, Layout, Location};
 
@@ -15,7 +14,7 @@ use super::select::Selected;
 use crate::config::ConfigFile;
 use crate::load::{Dialect, Node};
 use crate::refusal::{Code, Refusal};
-use crate::schema::{self, Reader, Simplifier};
+use crate::schema::{Reader, Schema, Simplifier, Type};
 use offers::{Declaration, Offer, Offers};
 
 /// A body whose schema is read but not yet simplified.
@@ -49,7 +48,7 @@ pub fn read<'s>(
         Declaration::Media(media) => {
             body.encodings = encodings::declared(media, format)?;
             let schema = content_schema(offer, format, reader, faults);
-            (parameters::described(schema, holder, config.brief), holder.is("required"))
+            (parameters::described(schema, holder), holder.is("required"))
         }
     };
     let slot = Slot { location: Location::Body, name: "body".to_owned(), style: None };
@@ -63,14 +62,15 @@ fn content_schema<'s>(
     format: BodyFormat,
     reader: &mut Reader<'s>,
     faults: &mut Vec<Refusal>,
-) -> Value {
+) -> Schema {
     match (format, offer.content, offer.schema()) {
-        (BodyFormat::Binary, content, _) if content != Content::Bytes => schema::binary(),
-        (BodyFormat::Text, Content::Unknown, _) => json!({"type": "string"}),
-        (BodyFormat::Form | BodyFormat::Multipart, _, None) => json!({"type": "object"}),
-        (_, _, None) => json!({}),
+        (BodyFormat::Binary, content, _) if content != Content::Bytes => Schema::binary(),
+        (BodyFormat::Text, Content::Unknown, _) => Schema::of_type(Type::String),
+        (BodyFormat::Form | BodyFormat::Multipart, _, None) => Schema::of_type(Type::Object),
+        (_, _, None) => Schema::default(),
         (_, _, Some(item)) if item.place.pointer.ends_with("/itemSchema") => {
-            json!({"type": "array", "items": reader.read(&item, faults)})
+            let items = Some(Box::new(reader.read(&item, faults)));
+            Schema { items, ..Schema::of_type(Type::Array) }
         }
         (_, _, Some(schema)) => reader.read(&schema, faults),
     }
@@ -82,28 +82,30 @@ fn object_of<'s>(
     body: &mut WireBody,
     reader: &mut Reader<'s>,
     faults: &mut Vec<Refusal>,
-) -> Result<Value, Refusal> {
-    let (mut object, mut required) = (json!({"type": "object"}), Vec::new());
+) -> Result<Schema, Refusal> {
+    let mut object = Schema::of_type(Type::Object);
     for field in fields {
         let nameless = || field.refuse(Code::InvalidSpec, "this parameter has no `name`");
         let name = field.text("name").ok_or_else(nameless)?.into_owned();
-        object["properties"][&name] = parameters::schema(field, reader, faults);
+        let mut schema = parameters::schema(field, reader, faults);
+        // A parameter is sent, whatever its schema says.
+        schema.annotations.read_only = false;
+        object.properties.insert(name.clone(), schema);
         if field.value["type"] == "array" {
             let style = parameters::collection_style(field, Layout::Form)?;
             body.encodings.insert(name.clone(), Encoding::Styled(style));
         }
         if field.is("required") {
-            required.push(name);
+            object.required.insert(name);
         }
     }
-    required.sort();
-    object["required"] = required.into();
+
     Ok(object)
 }
 
 impl Draft {
     pub fn simplify(&mut self, simplifier: &mut Simplifier) {
-        self.content.schema = simplifier.simplify(self.content.schema.take());
+        self.content.schema = simplifier.simplify(std::mem::take(&mut self.content.schema));
         if matches!(self.body.format, BodyFormat::Form | BodyFormat::Multipart) {
             encodings::settle(self, simplifier);
         }

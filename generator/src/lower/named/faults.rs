@@ -1,13 +1,11 @@
 //! What is wrong among the named schemas, and which operations that stops.
 
-use serde_json::json;
-
 use crate::config::{ConfigFile, Decision};
 use crate::limits::REFERENCE_CHAIN;
 use crate::load::Spec;
 use crate::lower::tool::Draft;
 use crate::refusal::{Code, Refusal};
-use crate::schema::{self, Graph, Target};
+use crate::schema::{Graph, Schema, Target};
 
 /// Adds a fault to a schema of each cycle, and of each chain that is too long. Returns the schemas,
 /// each after those that it refers to.
@@ -21,7 +19,7 @@ pub fn find_cycles(
         let message = format!("a schema is defined as itself: {}", chain(&cycle, targets));
         let first = &mut targets[cycle[0]];
         first.faults.push(Refusal::new(Code::CyclicRef, &first.place, message));
-        first.schema = json!({});
+        first.schema = Schema::default();
     }
 
     let graph = Graph::new(targets.iter().map(|target| &target.schema));
@@ -68,7 +66,7 @@ pub fn refuse_what_is_reached(
     }
     let mut reports = vec![0; targets.len()];
     for draft in drafts {
-        let roots = draft.schemas().flat_map(|schema| schema::references(schema, |_| true));
+        let roots = draft.schemas().flat_map(Schema::references);
         for index in graph.walk(roots, |_| false).order {
             reports[index] += 1;
             for fault in &targets[index].faults {

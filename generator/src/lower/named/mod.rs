@@ -5,15 +5,15 @@ mod keys;
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::tool::Draft;
 use crate::config::ConfigFile;
 use crate::limits;
 use crate::load::Spec;
-use crate::model::{NamedSchema, ToolModel};
+use crate::model::ToolModel;
 use crate::refusal::{Code, Refusal};
-use crate::schema::{self, Graph, Shower, Simplifier, Target};
+use crate::schema::{Graph, Inliner, NamedSchema, Schema, Simplifier, Target};
 
 pub struct Named {
     pub simplifier: Simplifier,
@@ -36,7 +36,7 @@ impl Named {
         let named = |(target, key): (&Target, String)| NamedSchema {
             name: target.name.clone(),
             key,
-            schema: json!({}),
+            schema: Schema::default(),
             recursive: config.recursive.contains(&target.name),
             shared: None,
         };
@@ -47,7 +47,7 @@ impl Named {
         let order = faults::find_cycles(&mut targets, &roots, |index| schemas[index].recursive);
         faults::refuse_what_is_reached(&targets, &graph, drafts, refusals);
 
-        let read = targets.into_iter().map(|target| target.schema);
+        let read = targets.into_iter().map(|target| target.schema).collect();
         let mut simplifier = Simplifier::new(read, limits::copied_bytes(spec.bytes()));
         for index in order {
             simplifier.named(index);
@@ -56,25 +56,27 @@ impl Named {
     }
 
     /// Gives each tool its input schema, and returns the named schemas.
-    pub fn show(
+    pub fn finish(
         self,
         tools: &mut [ToolModel],
         spec: &Spec,
         refusals: &mut Vec<Refusal>,
     ) -> Vec<NamedSchema> {
-        let Self { simplifier, mut schemas, roots } = self;
+        let Self { mut simplifier, mut schemas, roots } = self;
         let too_large = |when: &str| {
             let message =
                 format!("the schemas are too large once {when}: over 20 times the spec's size");
             spec.root().refuse(Code::InvalidSpec, message)
         };
-        match simplifier.finish() {
-            Some(simple) => {
-                schemas.iter_mut().zip(simple).for_each(|(it, simple)| it.schema = simple)
+        let simplified = simplifier.finish();
+        if simplifier.is_over_budget() {
+            refusals.push(too_large("merged"));
+        } else {
+            for (named, schema) in schemas.iter_mut().zip(simplified) {
+                named.schema = schema;
             }
-            None => refusals.push(too_large("merged")),
         }
-        // Merging copies a parent into its heirs, which can close a cycle that no listed schema is
+        // Merging copies a parent into its children, which can close a cycle that no listed schema is
         // on.
         let graph = Graph::new(schemas.iter().map(|named| &named.schema));
         for cycle in graph.walk(roots, |index| schemas[index].recursive).cycles {
@@ -83,18 +85,25 @@ impl Named {
 
         let fixed = tools.iter().flat_map(|tool| &tool.fixed).map(|(argument, _)| argument);
         let arguments = tools.iter().flat_map(|tool| &tool.arguments).chain(fixed);
-        let reached = arguments.flat_map(|argument| schema::references(&argument.schema, |_| true));
+        let reached = arguments.flat_map(|argument| argument.schema.references());
         let order = graph.walk(reached, |index| schemas[index].recursive).order;
-        let mut shower = Shower::new(&mut schemas, &order, limits::copied_bytes(spec.bytes()));
-        tools.iter_mut().for_each(|tool| show_arguments(tool, &mut shower));
-        refusals.extend(shower.is_over_budget().then(|| too_large("inlined")));
+        let mut inliner = Inliner::new(&mut schemas, &order, limits::copied_bytes(spec.bytes()));
+        for tool in tools {
+            write_input_schema(tool, &mut inliner);
+        }
+        if inliner.is_over_budget() {
+            refusals.push(too_large("inlined"));
+        }
         schemas
     }
 }
 
-fn show_arguments(tool: &mut ToolModel, shower: &mut Shower) {
+fn write_input_schema(tool: &mut ToolModel, inliner: &mut Inliner) {
     let root = &mut tool.definition.input_schema;
-    let properties = tool.arguments.iter().map(|it| (it.name.clone(), shower.show(&it.schema)));
+    let properties = tool
+        .arguments
+        .iter()
+        .map(|argument| (argument.name.clone(), inliner.inline_to_json(&argument.schema)));
     root.insert("properties".into(), Value::Object(properties.collect()));
     root.insert("type".into(), "object".into());
     root.insert("additionalProperties".into(), false.into());
@@ -104,6 +113,6 @@ fn show_arguments(tool: &mut ToolModel, shower: &mut Shower) {
         root.insert("required".into(), required.into_iter().collect());
     }
     for (argument, _) in &mut tool.fixed {
-        argument.schema = shower.show(&argument.schema);
+        argument.schema = inliner.inline(std::mem::take(&mut argument.schema));
     }
 }

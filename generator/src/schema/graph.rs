@@ -1,13 +1,13 @@
 //! The graph of references between named schemas, and the cycles in it.
 
-use serde_json::Value;
+use std::collections::VecDeque;
 
-use super::{IN_PLACE, references};
+use super::Schema;
 
 /// For each named schema, those that it refers to.
 pub struct Graph(Vec<Vec<usize>>);
 
-/// What a depth-first walk finds.
+/// The result of a depth-first walk.
 #[derive(Default)]
 pub struct Walk {
     /// Each schema after all that it refers to, as far as cycles allow.
@@ -16,18 +16,34 @@ pub struct Walk {
     pub cycles: Vec<Vec<usize>>,
 }
 
+impl Schema {
+    /// Returns the named schemas that this refers to, at any depth.
+    pub fn references(&self) -> Vec<usize> {
+        references_under(self, Self::subschemas)
+    }
+}
+
+fn references_under<'a, I>(schema: &'a Schema, subschemas: fn(&'a Schema) -> I) -> Vec<usize>
+where
+    I: Iterator<Item = &'a Schema>,
+{
+    let mut found = Vec::new();
+    let mut pending = vec![schema];
+    while let Some(schema) = pending.pop() {
+        found.extend(schema.reference);
+        pending.extend(subschemas(schema));
+    }
+    found
+}
+
 impl Graph {
-    pub fn new<'a>(schemas: impl Iterator<Item = &'a Value>) -> Self {
-        Self(schemas.map(|schema| references(schema, |_| true)).collect())
+    pub fn new<'a>(schemas: impl Iterator<Item = &'a Schema>) -> Self {
+        Self(schemas.map(Schema::references).collect())
     }
 
-    /// Only the references that apply to the same value. A cycle of these never ends.
-    pub fn in_place<'a>(schemas: impl Iterator<Item = &'a Value>) -> Self {
-        Self(
-            schemas
-                .map(|schema| references(schema, |keyword| IN_PLACE.contains(&keyword)))
-                .collect(),
-        )
+    /// Builds the graph of the references that apply to the same value. A cycle in it never ends.
+    pub fn in_place<'a>(schemas: impl Iterator<Item = &'a Schema>) -> Self {
+        Self(schemas.map(|schema| references_under(schema, Schema::in_place_subschemas)).collect())
     }
 
     /// Walks from `roots`. It doesn't pass through a schema that is a `stop`, but starts anew
@@ -46,7 +62,7 @@ impl Graph {
         }
         let mut marks = vec![Mark::Unseen; self.0.len()];
         let mut walk = Walk::default();
-        let mut roots: std::collections::VecDeque<usize> = roots.into_iter().collect();
+        let mut roots: VecDeque<usize> = roots.into_iter().collect();
         while let Some(root) = roots.pop_front() {
             if marks[root] != Mark::Unseen {
                 continue;
@@ -63,7 +79,10 @@ impl Graph {
                     Some((next, Mark::Open)) => {
                         marks[next] = Mark::OpenAndCyclic;
                         walk.cycles.push(
-                            path.iter().map(|it| it.0).skip_while(|it| *it != next).collect(),
+                            path.iter()
+                                .map(|step| step.0)
+                                .skip_while(|step| *step != next)
+                                .collect(),
                         );
                     }
                     Some(_) => {}
@@ -78,8 +97,7 @@ impl Graph {
         walk
     }
 
-    /// For each schema, the longest chain of references from it, leaving out those that close a
-    /// cycle.
+    /// Returns the longest chain of references from each schema, without those that close a cycle.
     pub fn chain_lengths(&self, walk: &Walk, stop: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut lengths = vec![0; self.0.len()];
         for &schema in &walk.order {
