@@ -18,6 +18,9 @@ pub struct Model {
     pub tools: Vec<ToolModel>,
     /// The named schemas that arguments refer to.
     pub schemas: Vec<NamedSchema>,
+    /// The named schemas that replies refer to. They may form cycles.
+    #[allow(dead_code)]
+    pub reply_schemas: Vec<NamedSchema>,
     /// The shapes that replies refer to. Their names are like [`NamedSchema::key`].
     pub shapes: NamedShapes,
 }
@@ -33,6 +36,18 @@ pub struct ToolModel {
     /// The arguments that the config gives a value, which no caller sees.
     pub fixed: Vec<(Argument, Value)>,
     pub body: Option<WireBody>,
+    pub reply: ReplyModel,
+}
+
+/// The body of an operation's successful replies.
+pub struct ReplyModel {
+    /// Refers to [`Model::reply_schemas`]. Several statuses make a union, in their order.
+    pub schema: Option<Schema>,
+    /// Whether it comes as JSON. Otherwise `schema` describes another format, such as XML.
+    pub is_json: bool,
+    /// Whether some successful status has no body that `schema` describes.
+    #[allow(dead_code)]
+    pub may_be_empty: bool,
 }
 
 /// How people and the config refer to an operation.

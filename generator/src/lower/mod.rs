@@ -12,6 +12,7 @@ pub mod media;
 mod named;
 pub mod operations;
 pub mod parameters;
+pub mod replies;
 pub mod security;
 mod select;
 pub mod servers;
@@ -58,6 +59,8 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
         requests.apply(schema);
     }
     let targets = requests.finish();
+    let read_replies = drafts.iter_mut().map(|draft| &mut draft.reply).collect();
+    let reply_schemas = replies::simplify(read_replies, &all_targets, spec);
     duplicates::refuse(spec, &selected, &targets, refusals);
     let mut named = named::Named::new(targets, &drafts, spec, config, refusals);
     let mut matched = arguments::Matched::default();
@@ -71,12 +74,14 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
         ties::apply(tool, selected, config, refusals);
     }
 
-    tools.sort_by_cached_key(|it| {
-        (it.definition.toolsets.first().cloned(), it.definition.name.clone())
+    let shapes = replies::write_shapes(&mut tools, &reply_schemas);
+
+    tools.sort_by_cached_key(|tool| {
+        (tool.definition.toolsets.first().cloned(), tool.definition.name.clone())
     });
     catalogue.toolsets = toolsets.used_by(&tools);
     catalogue.credentials = security.used_by(&tools);
-    Model { catalogue, prefix: config.prefix.clone(), tools, schemas, shapes: Default::default() }
+    Model { catalogue, prefix: config.prefix.clone(), tools, schemas, reply_schemas, shapes }
 }
 
 fn catalogue(spec: &Spec, config: &ConfigFile) -> Catalogue {

@@ -8,10 +8,10 @@ use super::arguments::{Matched, Settings};
 use super::parameters::{self, Input};
 use super::security::Security;
 use super::select::Selected;
-use super::{body, describe, effect, flatten, template, withheld};
+use super::{body, describe, effect, flatten, replies, template, withheld};
 use crate::config::ConfigFile;
 use crate::load::Node;
-use crate::model::{Argument, ToolModel};
+use crate::model::{Argument, ReplyModel, ToolModel};
 use crate::refusal::{Code, Collect, Refusal};
 use crate::schema::{Reader, Schema, Simplifier};
 
@@ -22,6 +22,7 @@ pub struct Draft<'a, 's> {
     template: String,
     parameters: Vec<Input>,
     body: Option<body::Draft>,
+    pub reply: ReplyModel,
     /// What couldn't be read. The config may then name arguments that aren't here.
     faults: Vec<Refusal>,
 }
@@ -34,9 +35,12 @@ impl<'a, 's> Draft<'a, 's> {
         security: &mut Security,
     ) -> Self {
         let operation = selected.operation;
+        let mut definition = definition(selected, config);
+        let reply = replies::read(operation, reader, &mut definition.reply);
         let mut draft = Self {
             selected,
-            definition: definition(selected, config),
+            definition,
+            reply,
             config,
             template: String::new(),
             parameters: Vec::new(),
@@ -112,6 +116,7 @@ impl<'a, 's> Draft<'a, 's> {
             template,
             parameters: mut inputs,
             body,
+            reply,
             mut faults,
         } = self;
         let (operation, settings) = (selected.operation, Settings::new(selected, config));
@@ -123,6 +128,7 @@ impl<'a, 's> Draft<'a, 's> {
             arguments: Vec::new(),
             fixed: Vec::new(),
             body: None,
+            reply,
         };
         for input in &mut inputs {
             let simple = simplifier.simplify(std::mem::take(&mut input.schema));

@@ -97,6 +97,30 @@ impl Graph {
         walk
     }
 
+    /// Returns for each schema whether it is on a cycle, by Kosaraju's algorithm.
+    pub fn on_cycle(&self) -> Vec<bool> {
+        let mut referrers = vec![Vec::new(); self.0.len()];
+        for (from, targets) in self.0.iter().enumerate() {
+            for to in targets {
+                referrers[*to].push(from);
+            }
+        }
+        let mut components = vec![None; self.0.len()];
+        for root in self.walk(0..self.0.len(), |_| false).order.into_iter().rev() {
+            let mut pending = vec![root];
+            while let Some(schema) = pending.pop() {
+                if components[schema].is_none() {
+                    components[schema] = Some(root);
+                    pending.extend(&referrers[schema]);
+                }
+            }
+        }
+        let refers_to_own_component = |(from, targets): (usize, &Vec<usize>)| {
+            targets.iter().any(|to| components[*to] == components[from])
+        };
+        self.0.iter().enumerate().map(refers_to_own_component).collect()
+    }
+
     /// Returns the longest chain of references from each schema, without those that close a cycle.
     pub fn chain_lengths(&self, walk: &Walk, stop: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut lengths = vec![0; self.0.len()];

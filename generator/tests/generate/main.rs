@@ -8,6 +8,7 @@ mod mutation;
 mod output;
 mod overlays;
 mod refusals;
+mod replies;
 mod schemas;
 mod swagger;
 mod tools;

@@ -1,7 +1,7 @@
 //! The named schemas that the tools reach, from as they were read to as they are shown.
 
 mod faults;
-mod keys;
+pub mod keys;
 
 use std::collections::BTreeSet;
 
