@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{Outcome, codegen, ui};
-use crate::Project;
 use crate::config::Select;
 use crate::init::{self, Auth, Options};
 use crate::sync::fetch;
+use crate::{Project, report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,6 +69,10 @@ impl Init {
             }
         };
         generated.write()?;
+        let tools = generated.api.tools.iter().map(|tool| &tool.definition);
+        if let Some(summary) = report::effects::summary(&Vec::from_iter(tools)) {
+            ui::status("Effects", summary);
+        }
         let next = match select {
             Select::All => {
                 "`cargo run -- --help` there, and its README for client set-up".to_owned()

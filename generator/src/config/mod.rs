@@ -2,6 +2,7 @@
 
 mod decision;
 mod settings;
+mod tool;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use toml_edit::{Document, DocumentMut};
 
 pub use decision::Decision;
 pub use settings::*;
+pub use tool::*;
 
 use crate::Error;
 use crate::files::tidy;

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::Value;
-use toolmill_runtime::catalogue::{Destructive, Effect, Expose, Replies};
+use toolmill_runtime::catalogue::{Destructive, Expose, Replies};
+
+use super::{Argument, Tool};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
@@ -116,54 +117,4 @@ pub enum CredentialType {
     Query,
     Cookie,
     OAuth2,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Tool {
-    /// Why the operation is left out.
-    pub exclude: Option<String>,
-    pub name: Option<String>,
-    pub title: Option<String>,
-    pub description: Option<String>,
-    pub usage: Option<String>,
-    pub keywords: Vec<String>,
-    pub examples: Vec<Value>,
-    pub pinned: bool,
-    pub effect: Option<Effect>,
-    pub annotations: Annotations,
-    pub media_type: Option<String>,
-    pub redact: Vec<toolmill_runtime::path::Path>,
-    pub arguments: BTreeMap<String, Argument>,
-    pub unions: BTreeMap<String, Tie>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Annotations {
-    pub read_only: Option<bool>,
-    pub destructive: Option<bool>,
-    pub idempotent: Option<bool>,
-    pub open_world: Option<bool>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Argument {
-    pub name: Option<String>,
-    pub description: Option<String>,
-    pub required: Option<bool>,
-    pub multi_segment: Option<bool>,
-    pub hide: Option<bool>,
-    pub credential: Option<bool>,
-    pub fixed: Option<Value>,
-    pub env: Option<String>,
-}
-
-/// Ties the branches of a union to the value of a property beside it.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Tie {
-    pub by: String,
-    /// For each value of that property, the branch's title, or its position from 1.
-    pub branches: BTreeMap<String, Value>,
 }

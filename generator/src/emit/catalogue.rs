@@ -28,6 +28,8 @@ const LEADING: &[&str] = &[
     "path",
     "toolsets",
     "effect",
+    "effectRule",
+    "destructiveWhen",
     "annotations",
     "request",
     "inputSchema",

@@ -8,12 +8,14 @@ use super::{Auth, Options, envelope};
 use crate::config::{ConfigFile, Select};
 use crate::load::Spec;
 use crate::lower::operations::{self, Operation};
-use crate::lower::{describe, parameters, security, servers, toolsets};
+use crate::lower::{describe, effect, parameters, security, servers, toolsets};
 use crate::sync::fetch;
 use crate::{naming, prose, words};
 
 /// Clients warn or give up past about this many tools.
 const MOST_LISTED: usize = 80;
+const LOOKUPS_COMMENT: &str =
+    "# These POSTs seem only to look something up. Remove the entry of any that changes something.";
 
 pub fn starter(
     spec: &Spec,
@@ -29,9 +31,9 @@ pub fn starter(
         format!("name = {}", Value::from(name)),
         format!("spec = {}", Value::from(spec_file)),
     ];
-    head.extend(
-        options.from.is_none().then(|| "vendor = \"../vendor/toolmill-runtime\"".to_owned()),
-    );
+    if options.from.is_none() {
+        head.push("vendor = \"../vendor/toolmill-runtime\"".to_owned());
+    }
     if options.select == Select::Listed {
         head.push("select = \"listed\"".to_owned());
     } else if operations.len() > MOST_LISTED {
@@ -84,6 +86,17 @@ pub fn starter(
         ));
     }
 
+    let lookups =
+        Vec::from_iter(operations.iter().filter(|operation| effect::is_lookup_by_post(operation)));
+    if !lookups.is_empty() {
+        let keys = Vec::from_iter(lookups.iter().map(|operation| words::code(&operation.id.key)));
+        notes.push(format!(
+            "the config says `effect = \"read\"` for {} by POST, which `--read-only` then allows: check {}",
+            words::count(lookups.len(), "lookup"),
+            words::some_of(&keys, 3),
+        ));
+    }
+
     let mut by_toolset: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
     for tag in operations.iter().flat_map(|operation| &operation.tags) {
         by_toolset.entry(toolsets::name_for(tag)).or_default().insert(tag);
@@ -94,12 +107,17 @@ pub fn starter(
             Array::from_iter(tags.iter().copied())
         ));
         if options.select == Select::Listed {
-            let own = operations.iter().filter(|it| toolsets::name_for(&it.tags[0]) == *toolset);
-            tables.extend(
-                Some(own.map(entry_to_uncomment).collect::<Vec<_>>().join("\n"))
-                    .filter(|it| !it.is_empty()),
-            );
+            let is_own =
+                |operation: &&Operation| toolsets::name_for(&operation.tags[0]) == *toolset;
+            let entries = Vec::from_iter(operations.iter().filter(is_own).map(entry));
+            if !entries.is_empty() {
+                tables.push(commented(&entries.join("\n")));
+            }
         }
+    }
+    if options.select == Select::All && !lookups.is_empty() {
+        let entries = Vec::from_iter(lookups.into_iter().map(entry));
+        tables.push(format!("{LOOKUPS_COMMENT}\n{}", entries.join("\n\n")));
     }
     format!("{}\n\n{}\n", head.join("\n"), tables.join("\n\n"))
 }
@@ -116,7 +134,7 @@ fn server_line(
     let resolved =
         url.zip(relative).and_then(|(url, relative)| fetch::resolve(url, &format!("{relative}/")));
     let Some(server) =
-        resolved.as_deref().map(|it| it.trim_end_matches('/')).filter(|it| fetch::is_url(it))
+        resolved.as_deref().map(|url| url.trim_end_matches('/')).filter(|url| fetch::is_url(url))
     else {
         let note = "the spec names no absolute server: set `server` in the config, or run with \
                     `--base-url`";
@@ -132,26 +150,33 @@ fn commented(lines: &str) -> String {
     textwrap::indent(lines, "# ")
 }
 
-/// One line, so that taking off one `#` picks the operation.
-fn entry_to_uncomment(operation: &Operation) -> String {
+/// Returns the operation's entry under `[tools]`: one line, and a second if it is a lookup by POST.
+fn entry(operation: &Operation) -> String {
     let title = describe::title(operation, &Default::default()).map(|title| format!(": {title}"));
     let about = prose::tidy(&format!("{}{}", operation.id.route(), title.unwrap_or_default()))
         .replace('\n', " ");
-    commented(&format!("[tools.{}]  # {about}", Key::new(&operation.id.key)))
+    let effect = if effect::is_lookup_by_post(operation) { "\neffect = \"read\"" } else { "" };
+    format!("[tools.{}]  # {about}{effect}", Key::new(&operation.id.key))
 }
 
 /// A parameter that most operations take and whose name says that it is a secret.
 fn token_parameter(operations: &[Operation]) -> Option<String> {
-    const NAMES: &str = "token apikey apitoken accesstoken authtoken xapikey xauthtoken xapitoken";
+    #[rustfmt::skip]
+    const NAMES: &[&str] = &[
+        "token", "apikey", "apitoken", "accesstoken", "authtoken", "xapikey", "xauthtoken",
+        "xapitoken",
+    ];
     let schemes = security::declared_schemes(operations.first()?.node.spec);
     let mut uses: BTreeMap<String, usize> = BTreeMap::new();
-    for parameter in operations.iter().flat_map(|it| parameters::declared(it, &mut Vec::new())) {
+    for parameter in
+        operations.iter().flat_map(|operation| parameters::declared(operation, &mut Vec::new()))
+    {
         let name = parameter.text("name").unwrap_or_default();
-        let is_declared = schemes
-            .iter()
-            .any(|(_, it)| it.text("name").is_some_and(|it| it.eq_ignore_ascii_case(&name)));
+        let is_declared = schemes.iter().any(|(_, scheme)| {
+            scheme.text("name").is_some_and(|own| own.eq_ignore_ascii_case(&name))
+        });
         let can_be_sent = parameter.value["in"] == "header" || parameter.value["in"] == "query";
-        if can_be_sent && !is_declared && naming::is_among(NAMES, &naming::letters_only(&name)) {
+        if can_be_sent && !is_declared && NAMES.contains(&naming::letters_only(&name).as_str()) {
             *uses.entry(name.into_owned()).or_default() += 1;
         }
     }

@@ -42,7 +42,7 @@ fn keys(slot: &Slot) -> [String; 3] {
 }
 
 impl<'a> Settings<'a> {
-    pub fn new(selected: &Selected<'a, '_>, config: &'a ConfigFile) -> Self {
+    pub fn new(selected: &'a Selected<'a, '_>, config: &'a ConfigFile) -> Self {
         Self { config, own: &selected.settings.arguments, id: &selected.operation.id }
     }
 

@@ -6,6 +6,8 @@ use crate::{naming, prose};
 
 /// A summary longer than this is a description, and no title.
 const LONGEST_TITLE: usize = 120;
+/// Some clients cut a longer description off, and with it the usage note and the examples.
+const LONGEST_DESCRIPTION: usize = 4096;
 
 pub fn name(operation: &Operation, settings: &config::Tool, config: &ConfigFile) -> String {
     format!("{}{}", config.prefix, settings.name.clone().unwrap_or_else(|| own_name(operation)))
@@ -18,7 +20,7 @@ fn own_name(operation: &Operation) -> String {
         return from_id;
     }
     let telling = segments(&operation.id.path)
-        .skip_while(|it| it.eq_ignore_ascii_case("api") || is_version(it));
+        .skip_while(|segment| segment.eq_ignore_ascii_case("api") || is_version(segment));
     let path = telling.map(|segment| segment.replace('{', " by ")).collect::<Vec<_>>().join(" ");
     naming::snake(&format!(
         "{} {}",
@@ -33,7 +35,7 @@ pub fn title(operation: &Operation, settings: &config::Tool) -> Option<String> {
     settings
         .title
         .clone()
-        .or_else(|| summary().filter(|it| !it.is_empty() && it.len() <= LONGEST_TITLE))
+        .or_else(|| summary().filter(|title| !title.is_empty() && title.len() <= LONGEST_TITLE))
 }
 
 pub fn description(operation: &Operation, settings: &config::Tool, brief: bool) -> String {
@@ -48,7 +50,23 @@ pub fn description(operation: &Operation, settings: &config::Tool, brief: bool) 
     if operation.node.is("deprecated") && !lines[0].to_lowercase().contains("deprecated") {
         lines.push("Deprecated.".to_owned());
     }
-    lines.join("\n")
+    let rest: usize = lines[1..].iter().map(|line| line.len() + 1).sum();
+    shorten(&mut lines[0], LONGEST_DESCRIPTION.saturating_sub(rest).max(LONGEST_DESCRIPTION / 4));
+    let mut description = lines.join("\n");
+    shorten(&mut description, LONGEST_DESCRIPTION);
+    description
+}
+
+/// Cuts `text` to at most `bytes`, at the end of a sentence or line if one is near, and marks it.
+fn shorten(text: &mut String, bytes: usize) {
+    const MARK: &str = " […]";
+    if text.len() <= bytes {
+        return;
+    }
+    let room = (0..=bytes - MARK.len()).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+    let ends = [text[..room].rfind(". ").map(|dot| dot + 1), text[..room].rfind('\n')];
+    text.truncate(ends.into_iter().flatten().max().filter(|&end| end > room / 2).unwrap_or(room));
+    text.push_str(MARK);
 }
 
 fn summary(operation: &Operation) -> Option<String> {

@@ -6,12 +6,14 @@ mod arguments;
 mod body;
 pub mod describe;
 mod duplicates;
-mod effect;
+pub mod effect;
+mod entries;
 mod flatten;
 pub mod media;
 mod named;
 pub mod operations;
 pub mod parameters;
+mod phrase;
 pub mod replies;
 pub mod security;
 mod select;
@@ -21,6 +23,7 @@ mod template;
 mod ties;
 mod tool;
 pub mod toolsets;
+mod usage;
 mod withheld;
 
 use std::collections::BTreeMap;
@@ -70,9 +73,12 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
         .collect();
     matched.refuse_the_rest(config, refusals);
     let schemas = named.finish(&mut tools, spec, refusals);
+    let mut usage = usage::Usage::default();
     for (tool, selected) in tools.iter_mut().zip(&selected) {
         ties::apply(tool, selected, config, refusals);
+        effect::apply(tool, selected, &schemas, &mut usage);
     }
+    usage.refuse_unused(config, refusals);
 
     let shapes = replies::write_shapes(&mut tools, &reply_schemas);
 

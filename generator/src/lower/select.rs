@@ -1,20 +1,21 @@
 //! Which operations become tools, and which entry of the config belongs to each.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::collections::HashSet;
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::entries::{self, Entries, Entry};
 use super::operations::Operation;
 use crate::config::{self, ConfigFile, Select};
 use crate::refusal::{Refusal, correct_or_remove};
 
 pub struct Selected<'a, 's> {
     pub operation: &'a Operation<'s>,
-    pub settings: &'a config::Tool,
+    /// The operation's own entry, filled in from the globs that match it.
+    pub settings: config::Tool,
+    /// The entries that `settings` was made from.
+    pub entries: Vec<Entry<'a>>,
 }
-
-static NO_SETTINGS: LazyLock<config::Tool> = LazyLock::new(config::Tool::default);
 
 pub fn select<'a, 's>(
     operations: &'a [Operation<'s>],
@@ -23,24 +24,33 @@ pub fn select<'a, 's>(
 ) -> Vec<Selected<'a, 's>> {
     refuse_stale_tools(operations, config, refusals);
     let excluded = excluded_by_rule(operations, config, refusals);
+    let entries = Entries::new(operations, config, refusals);
     let is_selected = |(operation, excluded): (&'a Operation<'s>, bool)| {
-        let entry = config.tools.get(&operation.id.key);
-        let settings = entry.or((config.select == Select::All).then_some(&NO_SETTINGS))?;
-        (!excluded && settings.exclude.is_none()).then_some(Selected { operation, settings })
+        let own = config.tools.get(&operation.id.key).cloned();
+        let globs_from = usize::from(own.is_some());
+        let own = own.or_else(|| (config.select == Select::All).then(config::Tool::default))?;
+        let entries = entries.of(operation);
+        let settings = entries[globs_from..].iter().fold(own, |own, (_, glob)| own.over(glob));
+        let is_excluded = excluded || settings.exclude.is_some();
+        (!is_excluded).then_some(Selected { operation, settings, entries })
     };
     operations.iter().zip(excluded).filter_map(is_selected).collect()
 }
 
 fn refuse_stale_tools(operations: &[Operation], config: &ConfigFile, refusals: &mut Vec<Refusal>) {
-    let by_key: HashMap<&str, _> = operations.iter().map(|it| (it.id.key.as_str(), it)).collect();
-    for key in config.tools.keys().filter(|key| !by_key.contains_key(key.as_str())) {
-        let meant = operations.iter().filter(|it| it.operation_id.as_ref() == Some(key));
-        let routes: Vec<String> = meant.map(|it| format!("`{}`", it.id.route())).collect();
+    let known: HashSet<&str> =
+        operations.iter().map(|operation| operation.id.key.as_str()).collect();
+    let exact_keys = config.tools.keys().filter(|key| !entries::is_glob(key));
+    for key in exact_keys.filter(|key| !known.contains(key.as_str())) {
+        let meant =
+            operations.iter().filter(|operation| operation.operation_id.as_ref() == Some(key));
+        let routes: Vec<String> =
+            meant.map(|operation| format!("`{}`", operation.id.route())).collect();
         refusals.push(match routes.as_slice() {
             [] => {
                 let refusal =
                     config.stale(&["tools", key], format!("no operation is called `{key}`"));
-                refusal.help(correct_or_remove(key, by_key.keys().copied()))
+                refusal.help(correct_or_remove(key, known.iter().copied()))
             }
             [route] => config
                 .refuse(
@@ -62,8 +72,10 @@ fn excluded_by_rule(
     refusals: &mut Vec<Refusal>,
 ) -> Vec<bool> {
     let rules = &config.exclude;
-    let mut excluded: Vec<_> =
-        operations.iter().map(|it| rules.deprecated && it.node.is("deprecated")).collect();
+    let mut excluded: Vec<_> = operations
+        .iter()
+        .map(|operation| rules.deprecated && operation.node.is("deprecated"))
+        .collect();
     let mut apply = |list: &str, rule: &str, matches: &dyn Fn(&Operation) -> bool| {
         let mut matched = false;
         for (operation, excluded) in operations.iter().zip(&mut excluded) {
@@ -75,7 +87,7 @@ fn excluded_by_rule(
         let paths = || {
             operations
                 .first()
-                .and_then(|it| it.node.spec.root().map("paths").ok())
+                .and_then(|operation| operation.node.spec.root().map("paths").ok())
                 .unwrap_or_default()
         };
         matched = matched
@@ -94,7 +106,9 @@ fn excluded_by_rule(
     }
     for pattern in &rules.paths {
         let glob = glob(pattern);
-        apply("paths", pattern, &|it| glob.as_ref().is_some_and(|glob| glob.is_match(&it.id.path)));
+        apply("paths", pattern, &|operation| {
+            glob.as_ref().is_some_and(|glob| glob.is_match(&operation.id.path))
+        });
     }
     excluded
 }

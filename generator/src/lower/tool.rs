@@ -8,7 +8,7 @@ use super::arguments::{Matched, Settings};
 use super::parameters::{self, Input};
 use super::security::Security;
 use super::select::Selected;
-use super::{body, describe, effect, flatten, replies, template, withheld};
+use super::{body, describe, flatten, replies, template, withheld};
 use crate::config::ConfigFile;
 use crate::load::Node;
 use crate::model::{Argument, ReplyModel, ToolModel};
@@ -173,18 +173,15 @@ impl<'a, 's> Draft<'a, 's> {
 }
 
 /// All of a definition that its arguments don't decide.
-fn definition(Selected { operation, settings }: &Selected, config: &ConfigFile) -> Definition {
-    let effect = settings.effect.unwrap_or_else(|| effect::effect(operation));
+fn definition(Selected { operation, settings, .. }: &Selected, config: &ConfigFile) -> Definition {
     let (method, path) = (operation.id.method.clone(), operation.id.path.clone());
     Definition {
         name: describe::name(operation, settings, config),
         title: describe::title(operation, settings),
         description: describe::description(operation, settings, config.brief),
         keywords: settings.keywords.clone(),
-        effect,
-        pinned: settings.pinned,
+        pinned: settings.pinned.unwrap_or_default(),
         deprecated: operation.node.is("deprecated"),
-        annotations: effect::annotations(effect, &method, settings.annotations),
         request: Wire { method, path, ..Wire::default() },
         redact: settings.redact.clone(),
         ..Definition::default()

@@ -1,6 +1,7 @@
 //! What a server's tools cost a model, and what about them would confuse it.
 
 mod descriptions;
+pub mod effects;
 mod inputs;
 mod secrets;
 
@@ -71,6 +72,7 @@ impl Report {
             count(tools.len(), "tool"),
             count(total, "token")
         );
+        heading += &format!("\nEffects: {}", effects::totals(&tools));
         if api.catalogue.expose == Expose::Search {
             let pinned = costs.iter().filter(|(_, tool)| tool.pinned).map(|(cost, _)| cost).sum();
             heading += "\nIn search mode a model pays for a tool only once it asks for it.";
@@ -113,6 +115,17 @@ fn advice(subjects: &[Subject], project: &Project) -> Vec<Advice> {
         findings: descriptions::near_identical(subjects.iter().map(|it| it.tool)),
     };
     let mut all = vec![
+        each("Effects to check", "Set `effect` for the tool, or for a glob.", &|subject| {
+            Vec::from_iter(effects::doubt(subject.tool))
+        }),
+        each("Effects that words or the config decided", "`effect` overrides them.", &|subject| {
+            Vec::from_iter(effects::decision(subject.tool))
+        }),
+        each(
+            "Arguments that make a call destructive",
+            "`destructive_when` adds to them, and `not_destructive` removes them.",
+            &|subject| effects::conditions(subject.tool),
+        ),
         each(
             "Reads whose replies hold secrets",
             "Add the path to the tool's `redact`, or `exclude` the tool.",

@@ -70,7 +70,7 @@ fn it_counts_what_a_model_is_shown_and_stays_short() {
     let folder = Folder::with(&spec, "");
     let (short, whole) = (folder.run("report").stdout, folder.run("report --all").stdout);
     assert!(
-        short.lines().count() < 35 && short.contains("and 26 more, which `--all` lists"),
+        short.lines().count() < 40 && short.contains("and 26 more, which `--all` lists"),
         "{short}"
     );
 

@@ -18,7 +18,7 @@ paths:
           content: { application/json: { schema: { type: object, properties: { total: { type: integer } } } } }
     post:
       operationId: createOrder
-      summary: Place an order for a customer
+      summary: Create an order for a customer
       tags: [Orders]
       requestBody:
         required: true

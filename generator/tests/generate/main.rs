@@ -3,6 +3,7 @@
 mod commands;
 mod curation;
 mod docs;
+mod effects;
 mod inputs;
 mod mutation;
 mod output;

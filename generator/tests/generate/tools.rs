@@ -1,4 +1,4 @@
-//! From an operation to a tool: its name, its effect, its body and its credentials.
+//! From an operation to a tool: its name, its body and its credentials.
 
 use serde_json::{Value, json};
 
@@ -16,48 +16,14 @@ fn tool(method: &str, path: &str, operation: &str, rest: &str) -> (Value, Case) 
 }
 
 #[test]
-fn a_verb_that_changes_things_outranks_the_method() {
-    let cases = [
-        ("get", "/refunds", "{operationId: GetRefunds}", "read"),
-        ("get", "/refund", "{operationId: refund_list}", "read"),
-        ("get", "/runs", "{operationId: workflow_run, summary: Returns a run}", "read"),
-        ("get", "/archive", "{operationId: repos/download-archive}", "read"),
-        ("get", "/views.publish", "{operationId: views_publish}", "write"),
-        ("get", "/apps.uninstall", "{operationId: apps_uninstall}", "destroy"),
-        ("get", "/lists", "{operationId: deleteList}", "destroy"),
-        ("get", "/users/logout", "{}", "destroy"),
-        ("post", "/search", "{operationId: search}", "write"),
-        ("post", "/refunds", "{operationId: createRefund}", "write"),
-        ("post", "/charges/refund", "{operationId: PostChargesRefund}", "destroy"),
-        ("post", "/refunds", "{operationId: PostRefunds}", "destroy"),
-        (
-            "post",
-            "/refunds/{refund}",
-            "{operationId: PostRefundsRefund, parameters: [{name: refund, in: path}]}",
-            "write",
-        ),
-        ("post", "/keys:revoke", "{}", "destroy"),
-        ("post", "/keys", "{summary: Deletes a key}", "destroy"),
-        ("put", "/keys", "{operationId: getKey}", "destroy"),
-        ("post", "/pages/restore", "{operationId: restorePage}", "write"),
-        ("post", "/disks/snapshots/restore", "{}", "destroy"),
-        ("post", "/disks", "{operationId: restore-from-backup}", "destroy"),
-    ];
-    for (method, path, operation, effect) in cases {
-        assert_eq!(
-            tool(method, path, operation, "{}").0["effect"],
-            effect,
-            "{method} {path} {operation}"
-        );
-    }
-}
-
-#[test]
-fn a_file_states_only_the_hints_that_its_effect_does_not_imply() {
-    let annotations = |method| tool(method, "/things", "{}", "{}").0["annotations"].take();
-    assert_eq!(annotations("get"), Value::Null);
-    assert_eq!(annotations("post"), Value::Null);
-    assert_eq!(annotations("delete"), json!({"idempotentHint": true}));
+fn a_long_description_is_cut_at_a_sentence_and_keeps_its_usage_note() {
+    let description = "It does one more thing. ".repeat(400);
+    let paths =
+        format!("paths: {{/things: {{get: {{operationId: list, description: {description}}}}}}}");
+    let tool = Case::things(&paths, "tools.list.usage = 'Use it first.'").tool("list");
+    let shown = tool["description"].as_str().unwrap();
+    assert!((4000..=4096).contains(&shown.len()), "{}", shown.len());
+    assert!(shown.ends_with("thing. […]\nUse it first."), "{shown}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod definition;
 mod effect;
 mod format;
 mod paging;
+mod portable;
 mod reply;
 mod secret_names;
 pub mod shape;
@@ -21,6 +22,8 @@ pub use definition::*;
 pub use effect::*;
 pub use format::*;
 pub use paging::*;
+#[doc(hidden)]
+pub use portable::make_portable;
 pub use reply::*;
 #[doc(hidden)]
 pub use secret_names::is_secret_name;
