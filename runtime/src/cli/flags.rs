@@ -90,12 +90,18 @@ pub struct Api {
     /// Add a header to every request; repeat the flag, or put one on each line of the variable
     #[arg(long, value_name = "NAME: VALUE", value_delimiter = '\n')]
     pub header: Vec<String>,
-    /// Use this HTTP proxy, whatever HTTPS_PROXY and NO_PROXY say
+    /// Use this HTTP, HTTPS or SOCKS proxy, whatever HTTPS_PROXY and NO_PROXY say
     #[arg(long, value_name = "URL")]
     pub proxy: Option<String>,
     /// Trust the certificates in this PEM file too
     #[arg(long, value_name = "FILE")]
     pub ca_file: Option<PathBuf>,
+    /// Present the client certificate in this PEM file to the API
+    #[arg(long, value_name = "FILE")]
+    pub client_cert: Option<PathBuf>,
+    /// The client certificate's private key, if it is in a PEM file of its own
+    #[arg(long, value_name = "FILE")]
+    pub client_key: Option<PathBuf>,
     /// The deadline for a whole call [default: 50]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,

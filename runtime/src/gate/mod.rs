@@ -1,5 +1,6 @@
 //! Which HTTP requests may call tools, and as whom. Nothing here needs an executor.
 
+mod access;
 #[cfg(feature = "network")]
 mod oauth;
 
@@ -8,57 +9,49 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST, ORIGIN, WWW_AUTHENTICATE};
+use http::header::{CONTENT_TYPE, HOST, ORIGIN, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::uri::Authority;
-use http::{HeaderMap, HeaderValue, Response, StatusCode};
+use http::{HeaderValue, Response, StatusCode};
 use serde_json::{Value, json};
 
+pub use access::Access;
 #[cfg(feature = "network")]
 pub use oauth::OAuth;
 
-use crate::upstream::{
-    Caller, Connection, Forwarded, Key, Secret, SetupError, ShareKey, mark_if_credential,
-};
+use crate::upstream::{Caller, Connection, Forwarded, SetupError, ShareKey, mark_if_credential};
 
-/// How callers over HTTP authenticate.
-#[derive(Clone, Debug)]
-pub struct Access(Way);
-
-#[derive(Clone, Debug)]
-enum Way {
-    ForwardKeys,
-    SharedSecret(Secret),
-    #[cfg(feature = "network")]
-    OAuth(Arc<oauth::Verifier>),
-    Open,
-}
-
-impl Access {
-    /// Each caller's own API key, from `X-API-Key` or `Authorization: Bearer`, goes to the API for
-    /// that call alone, and the API judges it. The server may hold no credential of its own.
-    pub fn forward_keys() -> Self {
-        Self(Way::ForwardKeys)
-    }
-
-    /// Callers send this secret, in either of those headers, and then use the server's credential.
-    pub fn shared_secret(secret: impl Into<String>) -> Self {
-        Self(Way::SharedSecret(Secret::new(secret)))
-    }
-
-    /// Whoever can connect uses the server's credential. Something in front must keep others out.
-    pub fn open() -> Self {
-        Self(Way::Open)
-    }
-}
+/// The response that turns a request away.
+type Refusal = Box<Response<Bytes>>;
 
 type Hook = dyn Fn(&Parts, &mut Forwarded) + Send + Sync;
 
 /// The checks on an HTTP request before it reaches any tool: its host, its origin and its caller.
+///
+/// # Examples
+///
+/// A server that holds the API's credential, for callers who know a shared secret. It tells the API
+/// which tenant each call is for:
+///
+/// ```no_run
+/// use toolmill_runtime::gate::{Access, Gate};
+///
+/// # fn host(server: toolmill_runtime::Server) -> Result<(), tower::BoxError> {
+/// let access = Access::shared_secret(std::env::var("MCP_SECRET")?);
+/// let gate = Gate::new(access, ["mcp.example.com"])
+///     .origins(["https://app.example.com"])
+///     .forward(|request, forwarded| {
+///         if let Some(tenant) = request.headers.get("x-tenant") {
+///             forwarded.headers.insert("x-tenant", tenant.clone());
+///         }
+///     });
+/// let app = axum::Router::<()>::new().nest_service("/mcp", server.mount(gate)?);
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Gate {
-    way: Way,
+    access: Access,
     hosts: Vec<String>,
     origins: Vec<String>,
     hook: Option<Arc<Hook>>,
@@ -72,13 +65,14 @@ impl Gate {
     /// `*` allows any host.
     pub fn new(access: Access, hosts: impl IntoIterator<Item: Into<String>>) -> Self {
         let hosts = hosts.into_iter().map(Into::into).collect();
-        Self { way: access.0, hosts, origins: Vec::new(), hook: None }
+        Self { access, hosts, origins: Vec::new(), hook: None }
     }
 
     /// Lets web pages from these origins (`https://app.example.com`) call the server. By default
     /// only the server's own origin may, and clients that aren't browsers.
     pub fn origins(self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
-        let origins = origins.into_iter().map(|it| it.into().trim_end_matches('/').to_owned());
+        let origins =
+            origins.into_iter().map(|origin| origin.into().trim_end_matches('/').to_owned());
         Self { origins: origins.collect(), ..self }
     }
 
@@ -107,26 +101,16 @@ impl Gate {
             let problem = "must be a scheme and a host, such as https://app.example.com";
             return Err(SetupError::invalid(format!("the allowed origin {origin:?}"), problem));
         }
-        let connections: Vec<_> = connections.into_iter().collect();
-        let origins: Vec<_> = connections.iter().map(|it| it.remote_origin()).collect();
-        match &self.way {
-            Way::ForwardKeys if connections.iter().any(|it| it.holds_credential()) => {
-                Err(SetupError::UnguardedCredential)
-            }
-            Way::ForwardKeys if origins.iter().any(|origin| *origin != origins[0]) => {
-                Err(SetupError::SeveralHosts)
-            }
-            Way::SharedSecret(secret) if secret.expose().len() < 16 => {
-                Err(SetupError::invalid("the shared secret", "must have at least 16 characters"))
-            }
-            _ => Ok(()),
-        }
+        self.access.check(&Vec::from_iter(connections))
     }
 
-    /// Who sent the request, or the response that turns it away.
+    /// Returns who sent the request, or the response that turns it away.
+    ///
+    /// Callers with no identity are told apart, for their share of the calls in flight, by a
+    /// [`SocketAddr`] in the request's extensions and by the last address of `X-Forwarded-For`.
     pub async fn admit(&self, request: &Parts) -> Result<Caller, Box<Response<Bytes>>> {
         self.check_address(request)?;
-        let mut caller = self.authenticate(&request.headers).await?;
+        let mut caller = self.access.authenticate(&request.headers).await?;
         caller.share = Some(share_key(&caller, request));
         if let Some(Ok(traceparent)) = request.headers.get("traceparent").map(HeaderValue::to_str) {
             caller = caller.with_traceparent(traceparent);
@@ -142,17 +126,17 @@ impl Gate {
         Ok(caller)
     }
 
-    /// Under OAuth, the document to serve to anyone at `/.well-known/oauth-protected-resource`.
+    /// Returns the document for `/.well-known/oauth-protected-resource`, under OAuth. It is public.
     pub fn resource_metadata(&self) -> Option<Value> {
-        match &self.way {
+        match &self.access.0 {
             #[cfg(feature = "network")]
-            Way::OAuth(verifier) => Some(verifier.resource_metadata()),
+            access::Mode::OAuth(verifier) => Some(verifier.resource_metadata()),
             _ => None,
         }
     }
 
     /// Keeps out web pages that reach the server under a name of their own, or from another site.
-    pub(crate) fn check_address(&self, request: &Parts) -> Result<(), Box<Response<Bytes>>> {
+    pub(crate) fn check_address(&self, request: &Parts) -> Result<(), Refusal> {
         let host = match request.headers.get(HOST) {
             Some(host) => Authority::try_from(host.as_bytes()).ok(),
             None => request.uri.authority().cloned(),
@@ -161,7 +145,11 @@ impl Gate {
             return Err(refusal(StatusCode::BAD_REQUEST, "The request names no host.", None));
         };
         let names = ["*", host.host(), host.as_str()];
-        if !self.hosts.iter().any(|it| names.iter().any(|name| it.eq_ignore_ascii_case(name))) {
+        if !self
+            .hosts
+            .iter()
+            .any(|allowed| names.iter().any(|name| allowed.eq_ignore_ascii_case(name)))
+        {
             let message = format!("The host {host} is not allowed here (--allowed-hosts).");
             return Err(refusal(StatusCode::FORBIDDEN, &message, None));
         }
@@ -169,41 +157,19 @@ impl Gate {
         let origin = origin.to_str().unwrap_or_default();
         // Where any host will do, a page could name its own and so pass for the server's.
         let is_own = origin.split_once("://").is_some_and(|(_, authority)| host == authority)
-            && !self.hosts.iter().any(|it| it == "*");
-        if is_own || self.origins.iter().any(|it| it.eq_ignore_ascii_case(origin)) {
+            && !self.hosts.iter().any(|allowed| allowed == "*");
+        if is_own || self.origins.iter().any(|allowed| allowed.eq_ignore_ascii_case(origin)) {
             return Ok(());
         }
         let message = format!("The origin {origin} is not allowed here (--allowed-origins).");
         Err(refusal(StatusCode::FORBIDDEN, &message, None))
-    }
-
-    async fn authenticate(&self, headers: &HeaderMap) -> Result<Caller, Box<Response<Bytes>>> {
-        let mut keys = api_key(headers).into_iter().chain(bearer(headers));
-        match &self.way {
-            Way::Open => Ok(Caller::default()),
-            Way::ForwardKeys => Ok(keys
-                .next()
-                .map_or(Caller { key: Key::Missing, ..Caller::default() }, Caller::with_key)),
-            // Comparing digests takes a time that says nothing about the secret.
-            Way::SharedSecret(secret)
-                if keys.any(|it| Secret::new(it).digest() == secret.digest()) =>
-            {
-                Ok(Caller::default())
-            }
-            Way::SharedSecret(_) => {
-                let message = "Send the server's secret, in X-API-Key or as Authorization: Bearer.";
-                Err(refusal(StatusCode::UNAUTHORIZED, message, Some("Bearer")))
-            }
-            #[cfg(feature = "network")]
-            Way::OAuth(verifier) => Box::pin(verifier.verify(bearer(headers))).await,
-        }
     }
 }
 
 impl fmt::Debug for Gate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Gate")
-            .field("access", &self.way)
+            .field("access", &self.access)
             .field("hosts", &self.hosts)
             .field("origins", &self.origins)
             .finish_non_exhaustive()
@@ -222,22 +188,15 @@ fn share_key(caller: &Caller, request: &Parts) -> ShareKey {
     ShareKey::of((peer, client))
 }
 
-fn api_key(headers: &HeaderMap) -> Option<&str> {
-    headers.get("x-api-key")?.to_str().ok().filter(|key| !key.is_empty())
-}
-
-fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    Some(token.trim()).filter(|token| scheme.eq_ignore_ascii_case("bearer") && !token.is_empty())
-}
-
-/// A JSON-RPC error with no id, which clients show to their user.
-fn refusal(status: StatusCode, message: &str, challenge: Option<&str>) -> Box<Response<Bytes>> {
+/// Returns a JSON-RPC error with no id, which clients show to their user.
+fn refusal(status: StatusCode, message: &str, challenge: Option<&str>) -> Refusal {
     let body = json!({"jsonrpc": "2.0", "error": {"code": -32600, "message": message}});
     let mut response = Response::new(body.to_string().into());
     *response.status_mut() = status;
     let headers = response.headers_mut();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    headers.extend(challenge.and_then(|it| Some((WWW_AUTHENTICATE, it.parse().ok()?))));
+    if let Some(Ok(challenge)) = challenge.map(HeaderValue::from_str) {
+        headers.insert(WWW_AUTHENTICATE, challenge);
+    }
     Box::new(response)
 }

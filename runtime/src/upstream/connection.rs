@@ -158,7 +158,9 @@ impl Connection {
     }
 
     pub(crate) fn holds_credential(&self) -> bool {
-        self.0.credentials.holds_any() || self.0.has_credential_header()
+        self.0.credentials.holds_any()
+            || self.0.has_credential_header()
+            || self.0.transport.has_client_cert
     }
 
     /// Returns the API's origin, unless the API is in this process.

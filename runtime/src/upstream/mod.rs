@@ -200,7 +200,7 @@ impl Upstream {
         Connection::new(self, catalogue)
     }
 
-    pub(crate) fn transport(&self) -> Result<Transport, SetupError> {
+    fn transport(&self) -> Result<Transport, SetupError> {
         match &self.transport {
             Some(transport) => Ok(transport.clone()),
             #[cfg(feature = "network")]

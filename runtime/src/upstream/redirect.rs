@@ -5,7 +5,7 @@ use http::header::{ACCEPT, ACCEPT_ENCODING, LOCATION, RANGE, USER_AGENT};
 use http::{Method, Request, Response, Uri};
 use url::Url;
 
-use super::reach::{Public, looks_private};
+use super::reach::{FromPublicAddress, Route, looks_private};
 use super::{Error, RedirectRefusal, Scrubber};
 
 const MAX_REDIRECTS: u32 = 5;
@@ -71,9 +71,10 @@ impl Redirects {
                 return Err(RedirectRefusal::PrivateNetwork);
             }
             next = anonymous(request);
-            if reply.extensions().get::<Public>().or(request.extensions().get()).is_some() {
-                next.extensions_mut().insert(Public);
-            }
+            let stays_public = reply.extensions().get::<FromPublicAddress>().is_some()
+                || request.extensions().get() == Some(&Route::PublicOnly);
+            let route = if stays_public { Route::PublicOnly } else { Route::Elsewhere };
+            next.extensions_mut().insert(route);
             self.has_left_origin = true;
         }
         if self.has_left_origin {
@@ -118,10 +119,10 @@ mod tests {
         let mut request = Request::get("https://a.invalid").body(Bytes::new()).unwrap();
         let mut follow = |to: &str, is_public: bool| {
             let reply = Response::builder().status(302).header(LOCATION, to);
-            let reply = if is_public { reply.extension(Public) } else { reply };
+            let reply = if is_public { reply.extension(FromPublicAddress) } else { reply };
             let next = redirects.follow(&request, &reply.body(()).unwrap(), &Scrubber::default());
             request = next.unwrap().unwrap();
-            request.extensions().get::<Public>().is_some()
+            request.extensions().get() == Some(&Route::PublicOnly)
         };
         assert!(!follow("https://b.invalid", false));
         assert!(follow("https://c.invalid", true));

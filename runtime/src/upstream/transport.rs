@@ -18,6 +18,7 @@ const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 pub(crate) struct Transport {
     service: BoxCloneSyncService<Request<Full<Bytes>>, Response<RawBody>, BoxError>,
     pub(super) is_in_process: bool,
+    pub(super) has_client_cert: bool,
 }
 
 impl Transport {
@@ -32,7 +33,11 @@ impl Transport {
         let service = service
             .map_response(|reply| reply.map(|body| body.map_err(Into::into).boxed_unsync()))
             .map_err(Into::into);
-        Self { service: BoxCloneSyncService::new(service), is_in_process: false }
+        Self {
+            service: BoxCloneSyncService::new(service),
+            is_in_process: false,
+            has_client_cert: false,
+        }
     }
 
     pub(super) fn in_process(self) -> Self {

@@ -1,14 +1,16 @@
 //! Each scheme's place on the wire, and that a secret shows nowhere else.
 
-use axum::Json;
-use axum::response::IntoResponse;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use toolmill_runtime::upstream::{Caller, Upstream};
 
 use crate::support::*;
 
-const ESCAPED_SECRET: &str = "planted%2Fsecret%2B0123456789";
+pub const ESCAPED_SECRET: &str = "planted%2Fsecret%2B0123456789";
+
+fn bearer() -> Value {
+    json!({"type": "bearer"})
+}
 
 fn schemes() -> [(Value, &'static str, String); 5] {
     let basic = BASE64_STANDARD.encode(format!("{SECRET}:"));
@@ -26,24 +28,25 @@ fn schemes() -> [(Value, &'static str, String); 5] {
 async fn each_scheme_is_sent_in_its_place_and_shown_nowhere() {
     for (scheme, header, expected) in schemes() {
         let api = Scripted::start(|seen, _| {
-            let values = seen.headers().values().map(|it| it.to_str().unwrap());
+            let values = seen.headers().values().map(|value| value.to_str().unwrap());
             let echo = format!("{} {}", seen.uri(), values.collect::<Vec<_>>().join(" "));
             ([("x-echo", echo.clone())], json!([echo]).to_string().replace('/', "\\/"))
         })
         .await;
         let upstream = api.upstream().credential("KEY", SECRET);
-        let connection = connect_with(upstream.clone(), scheme);
+        let connection = connect_with(upstream.clone(), scheme.clone());
         let (definition, mut request) = operation("GET /a?sid=mine&b=1");
         request.headers_mut().insert("cookie", "sid=mine; theme=dark".parse().unwrap());
         let preview = connection.preview(&definition, &request, &Caller::default());
-        let reply = connection.send(&definition, request, &Caller::default()).await.unwrap();
+        let reply =
+            connection.fetch(&definition, request, &Caller::default(), &mut 0).await.unwrap();
 
         assert_eq!(if header.is_empty() { api.targets() } else { api.header(header) }, [expected]);
-        assert!(serde_json::from_slice::<Value>(reply.body()).is_ok());
-        assert!(
-            preview.contains("redacted") && format!("{reply:?}").contains("[toolmill:redacted]")
-        );
-        let shown = format!("{reply:?} {preview} {upstream:?} {connection:?}");
+        let text = shown(upstream.clone(), scheme).await;
+        assert!(serde_json::from_str::<Value>(&text).is_ok());
+        assert!(preview.contains("redacted") && text.contains("[toolmill:redacted]"));
+        let head = reply.into_parts().0;
+        let shown = format!("{text} {head:?} {preview} {upstream:?} {connection:?}");
         assert!(!shown.contains("planted") && !shown.contains("cGxhbnRlZ"), "{shown}");
     }
 }
@@ -60,7 +63,7 @@ async fn a_fixed_header_that_is_named_like_a_credential_is_guarded_as_one() {
         let connection = upstream.clone().connect(&catalogue(json!({}))).unwrap();
         let (definition, request) = operation("GET /");
         let preview = connection.preview(&definition, &request, &Caller::default());
-        let shown = format!("{upstream:?} {preview} {:?}", send(&connection, "GET /").await);
+        let shown = format!("{upstream:?} {preview} {}", shown(upstream.clone(), bearer()).await);
         assert!(
             !shown.contains("planted") && api.header(name).ends_with(&[value.into()]),
             "{shown}"
@@ -71,10 +74,9 @@ async fn a_fixed_header_that_is_named_like_a_credential_is_guarded_as_one() {
 #[tokio::test]
 async fn a_short_secret_does_not_corrupt_good_replies() {
     let api = Scripted::start(|_, n| (status([200, 401][n]), "a test run")).await;
-    let catalogue = catalogue(json!({"key": {"type": "bearer", "env": "KEY"}}));
-    let connection = api.upstream().credential("KEY", "test").connect(&catalogue).unwrap();
-    assert_eq!(send(&connection, "GET /").await.unwrap().body(), "a test run");
-    assert_eq!(send(&connection, "GET /").await.unwrap().body(), "a [toolmill:redacted] run");
+    let upstream = api.upstream().credential("KEY", "test");
+    assert_eq!(shown(upstream.clone(), bearer()).await, "a test run");
+    assert!(shown(upstream, bearer()).await.contains("a [toolmill:redacted] run"));
 }
 
 #[tokio::test]
@@ -87,11 +89,14 @@ async fn the_first_complete_alternative_is_sent_and_a_hint_names_what_is_missing
     let (mut definition, request) = operation("GET /");
     definition.request.credentials =
         serde_json::from_value(json!([[], ["app", "key"], ["token"]])).unwrap();
-    let (api, caller, mut hints) = (Scripted::agreeable().await, Caller::default(), Vec::new());
+    let api = Scripted::agreeable().await;
+    let caller = Caller::default();
+    let mut hints = Vec::new();
     for set in [&["APP"][..], &["APP", "TOKEN"], &["APP", "KEY", "TOKEN"]] {
-        let upstream = set.iter().fold(api.upstream(), |it, name| it.credential(*name, *name));
+        let upstream =
+            set.iter().fold(api.upstream(), |upstream, name| upstream.credential(*name, *name));
         let connection = upstream.connect(&catalogue).unwrap();
-        connection.send(&definition, request.clone(), &caller).await.unwrap();
+        connection.fetch(&definition, request.clone(), &caller, &mut 0).await.unwrap();
         hints.extend(connection.credential_hint(&definition, &caller));
     }
     assert_eq!(api.header("x-app"), ["-", "-", "APP"]);
@@ -106,7 +111,7 @@ async fn an_operation_that_takes_no_credential_gets_none() {
     let (mut definition, request) = operation("GET /");
     definition.request.credentials.clear();
     for caller in [Caller::default(), Caller::with_key("mine")] {
-        connect(api.upstream()).send(&definition, request.clone(), &caller).await.unwrap();
+        connect(api.upstream()).fetch(&definition, request.clone(), &caller, &mut 0).await.unwrap();
     }
     assert_eq!(api.header("authorization"), ["-", "-"]);
     let schemeless = api.upstream().connect(&catalogue(json!({}))).unwrap();
@@ -121,7 +126,7 @@ async fn arguments_move_neither_the_host_nor_a_fixed_header() {
     let (definition, mut request) = operation("GET //localhost/a");
     request.headers_mut().insert("x-tenant", "theirs".parse().unwrap());
     request.headers_mut().insert("host", "localhost".parse().unwrap());
-    connect(fixed).send(&definition, request, &Caller::default()).await.unwrap();
+    connect(fixed).fetch(&definition, request, &Caller::default(), &mut 0).await.unwrap();
     assert_eq!(api.targets(), ["GET //localhost/a"]);
     assert_eq!(api.header("x-tenant"), ["ours"]);
     assert_eq!(api.header("host"), [api.url.trim_start_matches("http://")]);
@@ -138,66 +143,10 @@ fn wrong_settings_are_refused_without_showing_a_secret() {
         (at("http://localhost?key=planted"), "can't have a query"),
         (at("http://localhost").credential("KEY", "planted\nx"), "KEY holds a line break"),
         (at("http://localhost").credential("KYE", "planted"), "KYE is none of this API's"),
-        (at("http://localhost").proxy("socks5://me:planted@localhost"), "starts with http://"),
+        (at("http://localhost").proxy("ftp://me:planted@localhost"), "starts with http://"),
         (at("http://localhost").ca_file("Cargo.toml"), "holds no PEM certificate"),
     ] {
         let error = upstream.connect(&catalogue).unwrap_err().to_string();
         assert!(error.contains(expected) && !error.contains("planted"), "{error}");
     }
-}
-
-fn client_credentials(api: &Scripted) -> toolmill_runtime::upstream::Connection {
-    let scheme =
-        json!({"type": "oauth2", "tokenUrl": "/token", "clientIdEnv": "ID", "scopes": ["a", "b"]});
-    connect_with(api.upstream().credential("ID", "me"), scheme)
-}
-
-/// Sells `bought-N`, echoes the token of any other request, and takes all but `revoked`.
-async fn token_seller(lifetime: u64, revoked: &'static str) -> Scripted {
-    Scripted::start(move |seen, n| {
-        let sent = seen.headers()["authorization"].to_str().unwrap().to_owned();
-        match seen.uri().path() {
-            "/token" => {
-                Json(json!({"access_token": format!("bought-{n}"), "expires_in": lifetime}))
-                    .into_response()
-            }
-            _ => (status(if sent.ends_with(revoked) { 401 } else { 200 }), sent).into_response(),
-        }
-    })
-    .await
-}
-
-#[tokio::test]
-async fn calls_that_start_together_buy_one_token() {
-    let api = token_seller(3600, "none").await;
-    let connection = client_credentials(&api);
-    let (first, _) = tokio::join!(send(&connection, "GET /a"), send(&connection, "GET /a"));
-    assert_eq!(first.unwrap().body(), "Bearer [toolmill:redacted]");
-    assert_eq!(api.targets(), ["POST /token", "GET /a", "GET /a"]);
-    assert_eq!(api.seen()[0].body(), "grant_type=client_credentials&scope=a%20b");
-    let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("me:{ESCAPED_SECRET}")));
-    assert_eq!(api.header("authorization"), [&basic, "Bearer bought-0", "Bearer bought-0"]);
-}
-
-#[tokio::test]
-async fn a_token_that_ran_out_or_was_revoked_is_replaced() {
-    for (lifetime, revoked, calls) in [(0, "none", 2), (3600, "bought-0", 1)] {
-        let api = token_seller(lifetime, revoked).await;
-        let connection = client_credentials(&api);
-        for _ in 0..calls {
-            assert_eq!(send(&connection, "POST /a").await.unwrap().status(), 200);
-        }
-        assert_eq!(api.targets(), ["POST /token", "POST /a", "POST /token", "POST /a"]);
-        assert_eq!(api.header("authorization")[3], "Bearer bought-2");
-    }
-}
-
-#[tokio::test]
-async fn a_refused_client_is_told_why_and_no_call_is_made() {
-    let refusal = json!({"error": "invalid_client", "error_description": format!("not {SECRET}")});
-    let api = Scripted::start(move |_, _| (status(401), Json(refusal.clone()))).await;
-    let error = send(&client_credentials(&api), "POST /a").await.unwrap_err().to_string();
-    assert!(error.contains("invalid_client: not [toolmill:redacted]"), "{error}");
-    assert_eq!(api.targets(), ["POST /token", "POST /token"]);
-    assert!(str::from_utf8(api.seen()[1].body()).unwrap().contains("&client_id=me&client_secret="));
 }

@@ -24,7 +24,7 @@ impl Key {
 
     fn public(&self) -> Value {
         let (x, y) = self.1.public_key_raw()[1..].split_at(32);
-        let [x, y] = [x, y].map(|it| BASE64_URL_SAFE_NO_PAD.encode(it));
+        let [x, y] = [x, y].map(|coordinate| BASE64_URL_SAFE_NO_PAD.encode(coordinate));
         json!({"kty": "EC", "crv": "P-256", "kid": self.0, "x": x, "y": y})
     }
 
@@ -99,7 +99,9 @@ async fn a_caller_with_no_token_is_led_to_the_issuer() {
 #[tokio::test]
 async fn a_good_token_calls_with_the_servers_credential_and_is_not_passed_on() {
     let world = World::new().await;
-    let token = world.key.sign(&world.claims(json!({"aud": ["other", RESOURCE]})));
+    let token = world.key.sign(
+        &world.claims(json!({"aud": ["other", RESOURCE], "nbf": 1.5, "exp": 9_999_999_999.5})),
+    );
     assert!(world.call("write_note", &token).await.text().contains("fine"));
     assert_eq!(world.api.header("x-notes-key"), [SECRET]);
     assert!(!format!("{:?}", world.api.seen()).contains(&token));
@@ -107,13 +109,15 @@ async fn a_good_token_calls_with_the_servers_credential_and_is_not_passed_on() {
 
 #[tokio::test]
 async fn a_bad_token_is_refused_with_the_reason() {
-    let (world, now) = (World::new().await, get_current_timestamp());
+    let world = World::new().await;
+    let now = get_current_timestamp();
     let with = |changes| world.key.sign(&world.claims(changes));
     let good = world.claims(json!({}));
     let symmetric = jsonwebtoken::encode(&Header::default(), &good, &EncodingKey::from_secret(b""));
     for (token, reason) in [
         (with(json!({"exp": now - 60})), "has expired"),
         (with(json!({"nbf": now + 60})), "not valid yet"),
+        (with(json!({"nbf": now as f64 + 60.5})), "not valid yet"),
         (with(json!({"aud": "https://other.example"})), "another audience"),
         (with(json!({"iss": "https://other.example"})), "another issuer"),
         (with(json!({"aud": null})), "lacks"),
@@ -122,6 +126,10 @@ async fn a_bad_token_is_refused_with_the_reason() {
         (with(json!({"nbf": "later"})), "malformed"),
         (Key::new("first").sign(&good), "not signed"),
         (symmetric.unwrap(), "not signed"),
+        (
+            format!("eyJhbGciOiJub25lIn0.{}.", with(json!({})).split('.').nth(1).unwrap()),
+            "not signed",
+        ),
         ("opaque".to_owned(), "no JWT"),
     ] {
         let answer = world.call("read_note", &token).await;
@@ -147,12 +155,13 @@ async fn scopes_limit_a_caller_to_reads() {
 
 #[tokio::test]
 async fn keys_are_kept_and_a_new_one_is_fetched_without_flooding_the_issuer() {
-    let (world, next) = (World::new().await, Key::new("second"));
+    let world = World::new().await;
+    let next = Key::new("second");
     let [old, new] = [&world.key, &next].map(|key| key.sign(&world.claims(json!({}))));
     for (token, expected) in [(&old, 200), (&old, 200), (&new, 401), (&new, 401)] {
         assert_eq!(world.call("read_note", token).await.status, expected);
     }
-    assert_eq!(world.issuer.targets().iter().filter(|it| *it == "GET /keys").count(), 1);
+    assert_eq!(world.issuer.targets().iter().filter(|target| *target == "GET /keys").count(), 1);
     *world.published.lock().unwrap() = json!({"keys": [next.public()]});
     tokio::time::pause();
     tokio::time::advance(Duration::from_secs(11)).await;

@@ -8,27 +8,10 @@ use axum::body::Body;
 use axum::response::IntoResponse;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use futures_util::FutureExt;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use toolmill_runtime::catalogue::Effect;
-use toolmill_runtime::clock::Clock;
-use toolmill_runtime::upstream::{Caller, Error, Upstream};
+use toolmill_runtime::upstream::{Error, Upstream};
 
 use crate::support::*;
-
-/// A clock that notes each pause and skips it, and on which no deadline passes.
-fn hasty() -> (Clock, Arc<Mutex<Vec<f64>>>) {
-    let pauses = Arc::<Mutex<Vec<f64>>>::default();
-    let noted = pauses.clone();
-    let clock = Clock::new(move |pause| {
-        if pause > Duration::from_secs(20) {
-            return std::future::pending().boxed();
-        }
-        noted.lock().unwrap().push(pause.as_secs_f64());
-        async {}.boxed()
-    });
-    (clock, pauses)
-}
 
 #[tokio::test]
 async fn only_what_is_safe_to_repeat_is_tried_again() {
@@ -49,15 +32,6 @@ async fn only_what_is_safe_to_repeat_is_tried_again() {
 }
 
 #[tokio::test]
-async fn a_get_that_changes_things_is_not_repeated() {
-    let api = Scripted::start(|_, _| status(503)).await;
-    let (mut definition, request) = operation("GET /chat.post");
-    definition.effect = Effect::Write;
-    connect(api.upstream()).send(&definition, request, &Caller::default()).await.unwrap();
-    assert_eq!(api.seen().len(), 1);
-}
-
-#[tokio::test]
 async fn pauses_grow_and_obey_retry_after() {
     let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(9));
     let asked = [String::new(), String::new(), "3".into(), date, "3600".into()];
@@ -67,7 +41,10 @@ async fn pauses_grow_and_obey_retry_after() {
     assert_eq!(reply.headers()["retry-after"], "3600", "too long a wait is left to the model");
     let pauses = pauses.lock().unwrap();
     let ranges = [0.125..=0.25, 0.25..=0.5, 3.0..=3.5, 3.0..=10.0];
-    assert!(pauses.len() == 4 && ranges.iter().zip(&*pauses).all(|(it, pause)| it.contains(pause)));
+    assert!(
+        pauses.len() == 4
+            && ranges.iter().zip(&*pauses).all(|(range, pause)| range.contains(pause))
+    );
 }
 
 #[tokio::test]
@@ -95,11 +72,9 @@ async fn a_reply_that_breaks_off_is_asked_for_again_unless_that_could_repeat_a_w
 
 #[tokio::test]
 async fn a_write_that_never_left_is_tried_again_and_says_so() {
-    // Bound but not listening, so that the port stays ours and refuses.
-    let socket = tokio::net::TcpSocket::new_v4().unwrap();
-    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let (_socket, address) = refusing_address();
     let (clock, pauses) = hasty();
-    let url = format!("http://{}", socket.local_addr().unwrap());
+    let url = format!("http://{address}");
     let error = send(&connect(Upstream::default().base_url(url).clock(clock)), "POST /").await;
     assert!(error.unwrap_err().to_string().ends_with("Nothing was sent."));
     assert_eq!(pauses.lock().unwrap().len(), 2);

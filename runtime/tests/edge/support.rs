@@ -1,15 +1,19 @@
 //! A scripted API on loopback, and a server with two tools.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
+use futures_util::FutureExt;
 use http::{HeaderMap, StatusCode};
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use toolmill_runtime::catalogue::{Catalogue, Definition};
+use toolmill_runtime::clock::Clock;
+use toolmill_runtime::gate::{Access, Gate};
 use toolmill_runtime::mount::Mount;
 use toolmill_runtime::prelude::{Api, Effect, Operation, Request, Tool, object};
 use toolmill_runtime::upstream::{Caller, Connection, Error, Upstream};
@@ -60,12 +64,14 @@ impl Scripted {
 
     /// One header of each request so far, or `-`.
     pub fn header(&self, name: &str) -> Vec<String> {
-        let text = |it: &Seen| it.headers().get(name).map_or("-", |it| it.to_str().unwrap()).into();
+        let text = |seen: &Seen| {
+            seen.headers().get(name).map_or("-", |value| value.to_str().unwrap()).into()
+        };
         self.seen().iter().map(text).collect()
     }
 
     pub fn targets(&self) -> Vec<String> {
-        self.seen().iter().map(|it| format!("{} {}", it.method(), it.uri())).collect()
+        self.seen().iter().map(|seen| format!("{} {}", seen.method(), seen.uri())).collect()
     }
 }
 
@@ -73,6 +79,28 @@ pub async fn listen() -> (TcpListener, std::net::SocketAddr) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
     (listener, address)
+}
+
+/// A clock that notes each pause and skips it, and on which no deadline passes.
+pub fn hasty() -> (Clock, Arc<Mutex<Vec<f64>>>) {
+    let pauses = Arc::<Mutex<Vec<f64>>>::default();
+    let noted = pauses.clone();
+    let clock = Clock::new(move |pause| {
+        if pause > Duration::from_secs(20) {
+            return std::future::pending().boxed();
+        }
+        noted.lock().unwrap().push(pause.as_secs_f64());
+        async {}.boxed()
+    });
+    (clock, pauses)
+}
+
+/// A socket that is bound but not listening, so that its port stays ours and refuses.
+pub fn refusing_address() -> (TcpSocket, std::net::SocketAddr) {
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let address = socket.local_addr().unwrap();
+    (socket, address)
 }
 
 pub fn status(code: u16) -> StatusCode {
@@ -108,7 +136,7 @@ pub fn operation(line: &str) -> (Definition, Seen) {
 
 pub async fn send(connection: &Connection, line: &str) -> Result<http::Response<Bytes>, Error> {
     let (definition, request) = operation(line);
-    connection.send(&definition, request, &Caller::default()).await
+    connection.fetch(&definition, request, &Caller::default(), &mut 0).await
 }
 
 object! { pub struct ReadNote {} }
@@ -146,15 +174,27 @@ impl Operation for WriteNote {
     }
 }
 
-pub fn notes(upstream: Upstream) -> Builder {
-    static API: Api = Api {
-        catalogue: r#"{"name": "notes", "toolsets": {"notes": ""},
+static API: Api = Api {
+    catalogue: r#"{"name": "notes", "toolsets": {"notes": ""},
             "credentials": {"key": {"type": "header", "name": "X-Notes-Key", "env": "KEY"}}}"#,
-        modules: &[&[ReadNote::TOOL, WriteNote::TOOL]],
-        schemas: &[],
-        shapes: &[],
-    };
+    modules: &[&[ReadNote::TOOL, WriteNote::TOOL]],
+    schemas: &[],
+    shapes: &[],
+};
+
+pub fn notes(upstream: Upstream) -> Builder {
     Server::builder(&API).upstream(upstream)
+}
+
+/// Returns what a model is shown of a reply, from a server whose credential `key` has this scheme.
+pub async fn shown(upstream: Upstream, mut scheme: Value) -> String {
+    scheme["env"] = "KEY".into();
+    let catalogue = json!({"name": "notes", "credentials": {"key": scheme}}).to_string().leak();
+    let api = Box::leak(Box::new(Api { catalogue, ..API }));
+    let server = Server::builder(api).upstream(upstream).build().unwrap();
+    let mount = server.mount(Gate::new(Access::open(), Gate::LOOPBACK)).unwrap();
+    let answer = call(&mount, "read_note", &[]).await;
+    answer.json["result"]["content"][0]["text"].as_str().unwrap().to_owned()
 }
 
 pub struct Answer {
