@@ -106,6 +106,7 @@ pub struct Credential {
     pub token_url: Option<String>,
     pub client_id_env: Option<String>,
     pub scopes: Option<Vec<String>>,
+    pub audience: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

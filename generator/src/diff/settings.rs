@@ -83,11 +83,12 @@ pub fn credential(Credential { scheme, env }: &Credential) -> String {
         }
         Scheme::Query { name } => format!("in the query parameter {}", code(name)),
         Scheme::Cookie { name } => format!("in the cookie {}", code(name)),
-        Scheme::OAuth2 { token_url, client_id_env, scopes } => format!(
-            "with {} to {} for the scopes {}",
+        Scheme::OAuth2 { token_url, client_id_env, scopes, audience } => format!(
+            "with {} to {} for the scopes {}{}",
             code(client_id_env),
             code(token_url),
-            code(scopes.join(" "))
+            code(scopes.join(" ")),
+            audience.as_ref().map_or_else(String::new, |name| format!(" of {}", code(name)))
         ),
     };
     format!("{} {place}", code(env))

@@ -31,7 +31,7 @@ pub fn security_scheme(node: &Node) -> Result<openapiv3::SecurityScheme, Refusal
     let mut skeleton = json!({"flows": {}, "openIdConnectUrl": ""});
     copy_text(node, &["type", "scheme", "in", "name"], &mut skeleton);
     if skeleton["type"] == "mutualTLS" {
-        return Err(node.refuse(Code::Unsupported, "a client certificate can't be sent"));
+        return Err(node.refuse(Code::Unsupported, "a client certificate is no part of a request"));
     }
     if skeleton["type"] == "basic" {
         skeleton = json!({"type": "http", "scheme": "basic"});

@@ -89,6 +89,7 @@ impl<'a, 's> Draft<'a, 's> {
             self.parameters.push(input);
         }
         credentials.extend((!implied.is_empty()).then_some(implied));
+        self.definition.request.scopes = security.scopes_of(operation, &credentials);
         self.definition.request.credentials = credentials;
     }
 

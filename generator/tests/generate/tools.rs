@@ -155,6 +155,37 @@ user: {type: basic, env: ACME_API_KEY_USER}
 }
 
 #[test]
+fn oauth_clients_share_variables_only_if_they_share_an_issuer() {
+    for (token_url, endings) in [("/token", ["", ""]), ("/other", ["_ADMIN", "_SHOP"])] {
+        let rest = format!(
+            "
+security: [{{admin: [all]}}, {{shop: []}}]
+components:
+  securitySchemes:
+    admin: {{type: oauth2, flows: {{clientCredentials: {{tokenUrl: /token}}}}}}
+    shop: {{type: oauth2, flows: {{clientCredentials: {{tokenUrl: {token_url}}}}}}}
+"
+        );
+        let (tool, case) = tool("get", "/things", "{}", &rest);
+        assert_eq!(tool["request"]["scopes"], json!({"admin_client": ["all"]}));
+        let credentials = case.json("catalogue.json")["credentials"].take();
+        for (name, ending) in ["admin_client", "shop_client"].into_iter().zip(endings) {
+            assert_eq!(credentials[name]["clientIdEnv"], format!("ACME_CLIENT_ID{ending}"));
+            assert_eq!(credentials[name]["env"], format!("ACME_CLIENT_SECRET{ending}"));
+        }
+    }
+}
+
+#[test]
+fn mutual_tls_leaves_a_request_the_rest_of_its_requirement() {
+    let schemes = "components: {securitySchemes: {tls: {type: mutualTLS}, key: {type: http, scheme: bearer}}}";
+    for (security, expected) in [("tls: []", Value::Null), ("tls: [], key: []", json!([["key"]]))] {
+        let (tool, _) = tool("get", "/things", &format!("{{security: [{{{security}}}]}}"), schemes);
+        assert_eq!(tool["request"]["credentials"], expected);
+    }
+}
+
+#[test]
 fn no_two_schemes_read_one_variable() {
     let rest = "
 security: [{main: []}, {appId: []}, {app_id: []}, {file: []}]

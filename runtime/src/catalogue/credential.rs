@@ -44,8 +44,11 @@ pub enum Scheme {
         token_url: String,
         /// The variable that holds the client's id.
         client_id_env: String,
-        /// The scopes to ask for.
+        /// The scopes to ask for when every tool is on.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         scopes: Vec<String>,
+        /// The API that the token is for, where the issuer serves several.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        audience: Option<String>,
     },
 }

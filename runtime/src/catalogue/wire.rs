@@ -26,6 +26,9 @@ pub struct Wire {
     /// the operation takes no credential.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub credentials: Vec<Vec<String>>,
+    /// The scopes that it needs of each of those credentials that is an OAuth client.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub scopes: BTreeMap<String, Vec<String>>,
     /// Whether a write may be sent again after it may have arrived.
     #[serde(skip_serializing_if = "is_default")]
     pub repeat: Repeat,

@@ -87,6 +87,9 @@ pub struct Api {
     /// Replace the spec's URL for OAuth 2 tokens
     #[arg(long, value_name = "URL")]
     pub token_url: Option<String>,
+    /// Ask for OAuth 2 tokens for this audience, in place of the config's
+    #[arg(long, value_name = "TEXT")]
+    pub token_audience: Option<String>,
     /// Add a header to every request; repeat the flag, or put one on each line of the variable
     #[arg(long, value_name = "NAME: VALUE", value_delimiter = '\n')]
     pub header: Vec<String>,

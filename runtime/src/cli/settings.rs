@@ -90,6 +90,7 @@ fn upstream(upstream: Upstream, flags: &flags::Api) -> Result<Upstream, Failure>
     let upstream = network(upstream, flags).credentials_from_env();
     let upstream = apply(upstream, flags.base_url.as_ref(), Upstream::base_url);
     let upstream = apply(upstream, flags.token_url.as_ref(), Upstream::token_url);
+    let upstream = apply(upstream, flags.token_audience.as_ref(), Upstream::token_audience);
     let upstream = apply(upstream, flags.client_cert.as_ref(), Upstream::client_cert);
     let upstream = apply(upstream, flags.client_key.as_ref(), Upstream::client_key);
     let upstream = apply(upstream, flags.timeout, Upstream::timeout);

@@ -39,15 +39,11 @@ pub(super) struct Token {
 impl TokenSource {
     pub(super) fn new(
         url: Uri,
+        form: String,
         id: Secret,
         secret: Secret,
-        scopes: &[String],
         scrubber: &mut Scrubber,
     ) -> Self {
-        let mut form = "grant_type=client_credentials".to_owned();
-        if !scopes.is_empty() {
-            form += &format!("&scope={}", escape(&scopes.join(" ")));
-        }
         let id = escape(id.expose());
         let secret = escape(secret.expose());
         let pair = format!("{id}:{secret}");
@@ -112,6 +108,18 @@ impl TokenSource {
         headers.insert(USER_AGENT, api.default_headers[USER_AGENT].clone());
         request
     }
+}
+
+/// Returns the body of a token request, without the client's id and secret.
+pub(super) fn token_form(scopes: &[String], audience: Option<&str>) -> String {
+    let mut form = "grant_type=client_credentials".to_owned();
+    if !scopes.is_empty() {
+        form += &format!("&scope={}", escape(&scopes.join(" ")));
+    }
+    if let Some(audience) = audience {
+        form += &format!("&audience={}", escape(audience));
+    }
+    form
 }
 
 /// Sends a token request, which is always safe to retry: a token that is lost just expires.

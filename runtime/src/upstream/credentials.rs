@@ -8,7 +8,7 @@ use http::header::{AUTHORIZATION, COOKIE};
 use http::{HeaderName, HeaderValue};
 
 use super::caller::Key;
-use super::client_credentials::TokenSource;
+use super::client_credentials::{TokenSource, token_form};
 use super::error::UNSENDABLE;
 use super::target::{Target, with_query_pair};
 use super::{Caller, Error, Scrubber, Secret, SetupError, Upstream};
@@ -67,13 +67,15 @@ impl Credentials {
             }
             let source = match (scheme, secret) {
                 (_, None) => None,
-                (Scheme::OAuth2 { token_url, client_id_env, scopes }, Some(secret)) => {
+                (Scheme::OAuth2 { token_url, client_id_env, scopes, audience }, Some(secret)) => {
                     let Some(id) = read(client_id_env)? else {
                         let problem = format!("is set, but {client_id_env} is not");
                         return Err(SetupError::invalid(env, problem));
                     };
                     let url = target.token_url(settings.token_url.as_deref(), token_url)?;
-                    Some(Source::OAuth(TokenSource::new(url, id, secret, scopes, scrubber).into()))
+                    let audience = settings.token_audience.as_ref().or(audience.as_ref());
+                    let form = token_form(scopes, audience.map(String::as_str));
+                    Some(Source::OAuth(TokenSource::new(url, form, id, secret, scrubber).into()))
                 }
                 (_, Some(secret)) => Some(Source::Static(secret)),
             };

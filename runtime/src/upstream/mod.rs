@@ -64,6 +64,7 @@ use crate::clock::Clock;
 pub struct Upstream {
     base_url: Option<Secret>,
     token_url: Option<String>,
+    token_audience: Option<String>,
     transport: Option<Transport>,
     #[cfg(feature = "network")]
     network: network::Settings,
@@ -83,6 +84,7 @@ impl Default for Upstream {
         Self {
             base_url: None,
             token_url: None,
+            token_audience: None,
             transport: None,
             #[cfg(feature = "network")]
             network: network::Settings::default(),
@@ -136,6 +138,11 @@ impl Upstream {
     /// Replaces the spec's URL for OAuth 2 tokens.
     pub fn token_url(self, url: impl Into<String>) -> Self {
         Self { token_url: Some(url.into()), ..self }
+    }
+
+    /// Sets the `audience` of requests for OAuth 2 tokens, in place of the config's.
+    pub fn token_audience(self, audience: impl Into<String>) -> Self {
+        Self { token_audience: Some(audience.into()), ..self }
     }
 
     /// Gives the value of one of the catalogue's variables, such as `TOOLBOX_API_KEY`.

@@ -66,6 +66,19 @@ async fn a_refused_client_is_told_why_and_no_call_is_made() {
 }
 
 #[tokio::test]
+async fn a_token_is_for_the_audience_of_the_settings_or_else_of_the_config() {
+    let api = token_issuer(3600, "none").await;
+    let scheme =
+        json!({"type": "oauth2", "tokenUrl": "/token", "clientIdEnv": "ID", "audience": "a/b"});
+    let upstream = api.upstream().credential("ID", "me");
+    for upstream in [upstream.clone(), upstream.token_audience("c&d")] {
+        send(&connect_with(upstream, scheme.clone()), "GET /").await.unwrap();
+    }
+    assert_eq!(api.seen()[0].body(), "grant_type=client_credentials&audience=a%2Fb");
+    assert_eq!(api.seen()[2].body(), "grant_type=client_credentials&audience=c%26d");
+}
+
+#[tokio::test]
 async fn a_token_request_names_its_sender_and_is_retried() {
     let token = json!({"access_token": "issued"});
     let api =

@@ -1,11 +1,12 @@
 //! Credentials: the spec's security schemes, as the config changes or replaces them.
 
 mod schemes;
+mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use openapiv3::SecurityScheme;
-use toolmill_runtime::catalogue::{Catalogue, Credential, Scheme, Slot};
+use toolmill_runtime::catalogue::{Catalogue, Scheme, Slot};
 use toolmill_runtime::request::Location;
 
 use super::operations::Operation;
@@ -13,7 +14,6 @@ use super::select::Selected;
 use super::skeleton;
 use crate::config::ConfigFile;
 use crate::load::{Node, Spec};
-use crate::model::ToolModel;
 use crate::naming;
 use crate::refusal::{Code, Refusal};
 
@@ -27,6 +27,8 @@ pub struct Security<'a> {
     config: &'a ConfigFile,
     catalogue: Catalogue,
     schemes: BTreeMap<String, Result<Scheme, Refusal>>,
+    /// The names of the schemes of mutual TLS.
+    certificates: BTreeSet<String>,
     /// For every operation, in place of what the spec says of each.
     universal: Option<Requirement>,
 }
@@ -39,7 +41,8 @@ pub fn declared_schemes<'s>(spec: &'s Spec) -> Vec<(&'s str, Node<'s>)> {
     schemes.map(|schemes| schemes.entries()).unwrap_or_default()
 }
 
-/// The spec's schemes. One with a client-credentials flow is two: a token, or a client to buy one.
+/// Returns the spec's schemes. One with a client-credentials flow is two: a token, and a client
+/// that fetches tokens.
 fn read_schemes(
     spec: &Spec,
     catalogue: &Catalogue,
@@ -54,11 +57,13 @@ fn read_schemes(
             let client = Scheme::OAuth2 {
                 token_url: flow.token_url.clone(),
                 client_id_env: catalogue.variable("CLIENT_ID"),
-                scopes: scopes(name, selected),
+                scopes: scopes(name, selected.iter().map(|selected| selected.operation)),
+                audience: None,
             };
             schemes.insert(format!("{name}{CLIENT}"), Ok(client));
         }
-        schemes.insert(name.to_owned(), declared.and_then(|it| schemes::declared(it, &node)));
+        schemes
+            .insert(name.to_owned(), declared.and_then(|scheme| schemes::declared(scheme, &node)));
     }
     schemes
 }
@@ -73,13 +78,18 @@ impl<'a> Security<'a> {
         refusals: &mut Vec<Refusal>,
     ) -> Self {
         let mut schemes = read_schemes(spec, catalogue, selected);
-        let is_unused = operations.iter().all(|it| it.inherited("security").is_none());
-        let any_declared = is_unused.then(|| schemes.keys().map(|it| vec![it.clone()]).collect());
+        let is_unused =
+            operations.iter().all(|operation| operation.inherited("security").is_none());
+        let any_declared =
+            is_unused.then(|| schemes.keys().map(|name| vec![name.clone()]).collect());
 
-        let is_named = |name| operations.iter().flat_map(named_schemes).any(|(it, _)| it == name);
+        let is_named =
+            |name| operations.iter().flat_map(named_schemes).any(|(named, _)| named == name);
         let mut own = Vec::new();
         for (name, settings) in &config.credentials {
-            own.extend((!schemes.contains_key(name) && !is_named(name)).then(|| name.clone()));
+            if !schemes.contains_key(name) && !is_named(name) {
+                own.push(name.clone());
+            }
             let declared = schemes.get(name).and_then(|scheme| scheme.as_ref().ok());
             match schemes::configured(settings, declared, catalogue) {
                 Ok(scheme) => drop(schemes.insert(name.clone(), Ok(scheme))),
@@ -97,20 +107,32 @@ impl<'a> Security<'a> {
         }
         let all_own = (!own.is_empty()).then(|| vec![own]);
         let universal = config.security.clone().or(all_own).or(any_declared);
-        Self { config, catalogue: catalogue.clone(), schemes, universal }
+        let certificates = declared_schemes(spec).into_iter();
+        let certificates = certificates.filter(|(_, scheme)| is_client_certificate(scheme));
+        let certificates = certificates.map(|(name, _)| name.to_owned()).collect();
+        Self { config, catalogue: catalogue.clone(), schemes, certificates, universal }
     }
 
-    /// What `operation` may be sent with. An alternative that we can't serve is left out, as long
-    /// as another remains.
+    /// Returns what `operation` may be sent with. An alternative that we can't serve is left out,
+    /// as long as another remains.
     pub fn of(&self, operation: &Operation) -> Result<Requirement, Refusal> {
+        let is_usable = |names: &Vec<String>| names.iter().all(|name| self.usable(name).is_some());
         let mut alternatives = self.universal.clone().unwrap_or_else(|| self.listed(operation));
-        alternatives.retain(|names| names.iter().all(|name| self.usable(name).is_some()));
+        if !alternatives.iter().any(is_usable) {
+            // The connection presents a client certificate, so a request needs only the rest.
+            for names in &mut alternatives {
+                names.retain(|name| {
+                    self.usable(name).is_some() || !self.certificates.contains(name)
+                });
+            }
+        }
+        alternatives.retain(is_usable);
         if alternatives.is_empty() && self.universal.is_none() {
             named_schemes(operation).try_for_each(|(name, node)| self.check(name, &node))?;
         }
         alternatives.retain(|names| !names.is_empty());
         for names in &mut alternatives {
-            // Two schemes that say the same, as Google's do, are one header.
+            // Two schemes that say the same are one header.
             names.dedup_by_key(|name| self.usable(name).cloned());
         }
         if self.config.security.is_none() {
@@ -120,10 +142,28 @@ impl<'a> Security<'a> {
         Ok(alternatives)
     }
 
+    /// Returns the scopes that `operation` needs of each OAuth client in `requirement`. Scopes that
+    /// the config sets are asked for whichever tools are on, and so are left out.
+    pub fn scopes_of(
+        &self,
+        operation: &Operation,
+        requirement: &Requirement,
+    ) -> BTreeMap<String, Vec<String>> {
+        let needed = |client: &String| {
+            let configured = self.config.credentials.get(client);
+            let scheme = client.strip_suffix(CLIENT)?;
+            let scopes = scopes(scheme, [operation].into_iter());
+            let is_fixed = configured.is_some_and(|settings| settings.scopes.is_some());
+            (!is_fixed && !scopes.is_empty()).then(|| (client.clone(), scopes))
+        };
+        requirement.iter().flatten().filter_map(needed).collect()
+    }
+
     /// Refuses the scheme that a requirement names at `node`, unless it can be sent.
     fn check(&self, name: &str, node: &Node) -> Result<(), Refusal> {
         let fault = match self.schemes.get(name) {
             Some(Ok(_)) => return Ok(()),
+            _ if self.certificates.contains(name) => return Ok(()),
             Some(Err(fault)) => fault.clone(),
             None => {
                 node.refuse(Code::UnresolvedRef, format!("no security scheme is called `{name}`"))
@@ -132,7 +172,7 @@ impl<'a> Security<'a> {
         Err(fault.help("say how it is sent under `[credentials]`, or leave the operation out"))
     }
 
-    /// The spec's alternatives, each also with clients in place of its OAuth tokens.
+    /// Returns the spec's alternatives, each also with clients in place of its OAuth tokens.
     fn listed(&self, operation: &Operation) -> Requirement {
         let as_client = |name: &String| {
             let client = format!("{name}{CLIENT}");
@@ -146,7 +186,7 @@ impl<'a> Security<'a> {
         requirements(operation).into_iter().flat_map(both).collect()
     }
 
-    /// Whether one of the credentials of `requirement` goes into `slot`.
+    /// Returns whether one of the credentials of `requirement` goes into `slot`.
     pub fn fills(&self, requirement: &Requirement, slot: &Slot) -> bool {
         requirement.iter().flatten().any(|name| match (self.usable(name), slot.location) {
             (Some(Scheme::Header { name, .. }), _) => slot.is_header(name),
@@ -156,7 +196,8 @@ impl<'a> Security<'a> {
         })
     }
 
-    /// A credential for a parameter that carries one although no scheme says so.
+    /// Adds a credential for a parameter that carries one although no scheme says so, and returns
+    /// its name.
     pub fn add_for(&mut self, slot: &Slot) -> Option<String> {
         let name = slot.name.clone();
         let scheme = match slot.location {
@@ -170,41 +211,11 @@ impl<'a> Security<'a> {
         Some(name)
     }
 
-    /// The credentials that `tools` name. The API's usual one is `<NAME>_API_KEY`.
-    pub fn used_by(&self, tools: &[ToolModel]) -> BTreeMap<String, Credential> {
-        let requirements = || tools.iter().map(|tool| &tool.definition.request.credentials);
-        let mut preferred: BTreeMap<&String, usize> = BTreeMap::new();
-        for name in requirements().filter_map(|alternatives| alternatives.first()).flatten() {
-            *preferred.entry(name).or_default() += 1;
-        }
-        let named_env =
-            |name: &String| self.config.credentials.get(name).and_then(|it| it.env.clone());
-        let candidates = preferred.iter().filter(|(name, _)| named_env(name).is_none());
-        let usual = candidates
-            .min_by_key(|(name, uses)| (usize::MAX - **uses, self.rank(&[(**name).clone()])));
-        let usual = usual.and_then(|(name, _)| self.usable(name));
-
-        let used: BTreeSet<&String> = requirements().flatten().flatten().collect();
-        let names = used.iter().map(|name| name.as_str());
-        let own_suffixes = naming::distinct(names, own_suffix, str::to_owned);
-        let credential = |(name, own_suffix): (&String, String)| {
-            let scheme = self.usable(name)?;
-            let suffix = match scheme {
-                Scheme::OAuth2 { .. } => "CLIENT_SECRET".to_owned(),
-                _ if usual == Some(scheme) => "API_KEY".to_owned(),
-                _ => own_suffix,
-            };
-            let env = named_env(name).unwrap_or_else(|| self.catalogue.variable(&suffix));
-            Some((name.clone(), Credential { scheme: scheme.clone(), env }))
-        };
-        used.into_iter().zip(own_suffixes).filter_map(credential).collect()
-    }
-
     fn usable(&self, name: &str) -> Option<&Scheme> {
         self.schemes.get(name)?.as_ref().ok()
     }
 
-    /// Lower is better: fewer secrets, and those where they are least likely to be logged.
+    /// Ranks an alternative. Lower is better: fewer secrets, and those where they are least likely to be logged.
     fn rank(&self, names: &[String]) -> (usize, Option<u8>) {
         let rank = |scheme: &Scheme| match scheme {
             Scheme::Bearer => 0,
@@ -219,14 +230,6 @@ impl<'a> Security<'a> {
     }
 }
 
-/// How the variable of a scheme other than the usual one ends. The scheme's name alone would give
-/// `ACME_TOKEN` or `ACME_USER`, which may be set for another program.
-fn own_suffix(scheme: &str) -> String {
-    let suffix = format!("API_KEY_{}", naming::snake(scheme).to_uppercase());
-    // That ending names the file which holds another variable's value.
-    if suffix.ends_with("_FILE") { suffix + "_SCHEME" } else { suffix }
-}
-
 fn requirements<'s>(operation: &Operation<'s>) -> Vec<Node<'s>> {
     operation.inherited("security").map(|listed| listed.items()).unwrap_or_default()
 }
@@ -235,10 +238,14 @@ fn named_schemes<'s>(operation: &Operation<'s>) -> impl Iterator<Item = (&'s str
     requirements(operation).into_iter().flat_map(|listed| listed.entries())
 }
 
-/// The scopes of the scheme `name` that the selected operations ask for.
-fn scopes(name: &str, selected: &[Selected]) -> Vec<String> {
-    let listed = selected.iter().flat_map(|selected| requirements(selected.operation));
-    let scopes: BTreeSet<&str> =
-        listed.flat_map(|it| crate::schema::strings(&it.value[name])).collect();
+/// Returns the scopes of the scheme `name` that `operations` ask for.
+fn scopes<'s>(name: &str, operations: impl Iterator<Item = &'s Operation<'s>>) -> Vec<String> {
+    let listed = operations.flat_map(requirements);
+    let scopes = listed.filter_map(|listed| listed.value[name].as_array()).flatten();
+    let scopes: BTreeSet<&str> = scopes.filter_map(|scope| scope.as_str()).collect();
     scopes.into_iter().map(str::to_owned).collect()
+}
+
+fn is_client_certificate(scheme: &Node) -> bool {
+    scheme.clone().follow().is_ok_and(|scheme| scheme.text("type").as_deref() == Some("mutualTLS"))
 }

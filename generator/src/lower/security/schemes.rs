@@ -7,6 +7,7 @@ use crate::config::{self, CredentialType};
 use crate::load::Node;
 use crate::refusal::{Code, Refusal};
 
+/// Returns how to send a scheme that the spec declares at `node`.
 pub fn declared(declared: SecurityScheme, node: &Node) -> Result<Scheme, Refusal> {
     let unsupported =
         |what: String| Err(node.refuse(Code::Unsupported, format!("{what} can't be sent")));
@@ -31,8 +32,8 @@ pub fn declared(declared: SecurityScheme, node: &Node) -> Result<Scheme, Refusal
     })
 }
 
-/// The `declared` scheme with the config's changes, or the config's own. An error says what it
-/// lacks.
+/// Returns the `declared` scheme with the config's changes, or the config's own. An error says what
+/// it lacks.
 pub fn configured(
     settings: &config::Credential,
     declared: Option<&Scheme>,
@@ -52,6 +53,7 @@ pub fn configured(
             token_url: settings.token_url.clone().ok_or("needs a `token_url`")?,
             client_id_env: catalogue.variable("CLIENT_ID"),
             scopes: Vec::new(),
+            audience: None,
         },
     };
     let mut unused = settings.clone();
@@ -66,15 +68,17 @@ pub fn configured(
             name.parse::<http::HeaderName>().map_err(|_| "has a `name` that no header can have")?;
         }
         Scheme::Query { name } | Scheme::Cookie { name } => set(name, &mut unused.name),
-        Scheme::OAuth2 { token_url, client_id_env, scopes } => {
+        Scheme::OAuth2 { token_url, client_id_env, scopes, audience } => {
             set(token_url, &mut unused.token_url);
             set(client_id_env, &mut unused.client_id_env);
             *scopes = unused.scopes.take().unwrap_or(scopes.clone());
+            *audience = unused.audience.take();
         }
     }
-    let has_more = [unused.name, unused.prefix, unused.token_url, unused.client_id_env]
-        .iter()
-        .any(Option::is_some);
+    let has_more =
+        [unused.name, unused.prefix, unused.token_url, unused.client_id_env, unused.audience]
+            .iter()
+            .any(Option::is_some);
     if has_more || unused.scopes.is_some() {
         Err("has a key that its type doesn't take")
     } else {

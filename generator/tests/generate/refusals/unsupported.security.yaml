@@ -3,7 +3,7 @@ paths:
     get:
       security: [{digest: []}]
     put:
-      security: [{certificate: []}]
+      security: [{certificate: [], token: []}]
     post:
       security: [{digest: []}, {token: []}]
 components:
