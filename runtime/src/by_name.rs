@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::client::CallError;
+use crate::error::CallError;
 use crate::text::{NEAR, clip, folded, likeness, ticked, words};
 
-const MOST_OFFERED: usize = 10;
+const MAX_CANDIDATES: usize = 10;
 
 /// The one item that `wanted` plainly means.
 ///
@@ -28,7 +28,8 @@ pub fn find_by_name<T>(
     items: impl IntoIterator<Item = T>,
     name: impl Fn(&T) -> &str,
 ) -> Result<T, NoMatch<T>> {
-    let mut items: Vec<_> = items.into_iter().map(|it| (Fit::of(wanted, name(&it)), it)).collect();
+    let mut items: Vec<_> =
+        items.into_iter().map(|item| (Fit::of(wanted, name(&item)), item)).collect();
     items.sort_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(std::cmp::Ordering::Equal));
 
     let best = items.first().map_or(Fit::Like(0.0), |(fit, _)| *fit);
@@ -46,7 +47,7 @@ pub fn find_by_name<T>(
         return Ok(items.remove(0).1);
     }
     let count = items.len();
-    let candidates: Vec<_> = items.into_iter().take(MOST_OFFERED).map(|(_, item)| item).collect();
+    let candidates: Vec<_> = items.into_iter().take(MAX_CANDIDATES).map(|(_, item)| item).collect();
     let offers = candidates.iter().map(|item| ticked([name(item)])).collect();
     let wanted = clip(wanted, 100);
     let opening = match reason {
@@ -71,8 +72,8 @@ impl<T> NoMatch<T> {
     /// Follows each name with what tells its item from a namesake, such as an id.
     ///
     /// ```
-    /// let miss = toolmill_runtime::find_by_name("web", [("web", 7), ("web", 9)], |it| it.0);
-    /// let message = miss.unwrap_err().detailed(|it| it.1).to_string();
+    /// let miss = toolmill_runtime::find_by_name("web", [("web", 7), ("web", 9)], |item| item.0);
+    /// let message = miss.unwrap_err().detailed(|item| item.1).to_string();
     /// assert_eq!(message, "`web` could mean any of 2: `web` (7), `web` (9).");
     /// ```
     #[must_use]

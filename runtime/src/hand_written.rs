@@ -12,9 +12,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::arguments::Faults;
 use crate::catalogue::{Annotations, Definition, Effect};
-use crate::client::{CallError, Client};
+use crate::client::Client;
+use crate::error::{ArgumentErrors, CallError};
+use crate::invoke::{Builder, Call, Handler, Metadata, Outcome};
 
 type Run = dyn Fn(Client, Value) -> BoxFuture<'static, Result<String, CallError>> + Send + Sync;
 
@@ -41,13 +42,11 @@ type Run = dyn Fn(Client, Value) -> BoxFuture<'static, Result<String, CallError>
 ///
 /// let tool = HandWritten::new("greet", "people", Effect::Read, greet);
 /// ```
-///
-/// [`Builder::tool`]: crate::Builder::tool
 #[must_use]
 pub struct HandWritten {
-    pub(crate) name: &'static str,
-    pub(crate) toolset: &'static str,
-    pub(crate) effect: Effect,
+    name: &'static str,
+    toolset: &'static str,
+    effect: Effect,
     title: Option<String>,
     description: Option<String>,
     annotations: Annotations,
@@ -75,17 +74,21 @@ impl HandWritten {
             let arguments = serde_json::from_value::<A>(arguments);
             let running = arguments.map(|arguments| run(client, arguments));
             Box::pin(async move {
-                let output: R = running.map_err(|error| Faults::single(name, &error))?.await?;
+                let output: R =
+                    running.map_err(|error| ArgumentErrors::single(name, &error))?.await?;
                 serde_json::to_string(&output).map_err(CallError::new)
             }) as BoxFuture<'static, _>
         };
-        let annotations = Annotations {
-            read_only_hint: Some(effect == Effect::Read),
-            destructive_hint: (effect == Effect::Destroy).then_some(true),
-            ..Annotations::default()
-        };
-        let (schema, run) = (inlined_schema::<A>, Box::new(run));
-        Self { name, toolset, effect, title: None, description: None, annotations, schema, run }
+        Self {
+            name,
+            toolset,
+            effect,
+            title: None,
+            description: None,
+            annotations: Annotations::default(),
+            schema: inlined_schema::<A>,
+            run: Box::new(run),
+        }
     }
 
     /// Gives it a short name for people.
@@ -98,15 +101,34 @@ impl HandWritten {
         Self { description: Some(description.into()), ..self }
     }
 
-    /// Sets the MCP hints, in place of those that follow from its effect.
+    /// Sets the MCP hints, beside those that follow from its effect.
     pub fn annotations(self, annotations: Annotations) -> Self {
         Self { annotations, ..self }
     }
+}
 
-    pub(crate) fn definition(&self) -> Definition {
+impl Builder {
+    /// Adds a hand-written tool.
+    pub fn tool(mut self, tool: HandWritten) -> Self {
+        self.hand_written.push(Box::new(tool));
+        self
+    }
+}
+
+impl Handler for HandWritten {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata {
+            name: self.name,
+            effect: self.effect,
+            toolsets: std::slice::from_ref(&self.toolset),
+        }
+    }
+
+    fn definition(&self) -> Definition {
         let mut schema = std::mem::take((self.schema)().ensure_object());
         schema.remove("title");
-        let comment = schema.remove("description").and_then(|it| it.as_str().map(str::to_owned));
+        let comment =
+            schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
         // Clients reject these at the root, where a flattened enum puts them.
         let rule = |keyword: &str| Some(json!({ keyword: schema.remove(keyword)? }));
         let rules: Vec<_> = ["allOf", "anyOf", "oneOf"].into_iter().filter_map(rule).collect();
@@ -116,7 +138,8 @@ impl HandWritten {
         schema.insert("type".to_owned(), json!("object"));
         schema.entry("additionalProperties").or_insert(json!(false));
         let properties = schema.entry("properties").or_insert(json!({}));
-        for (name, field) in branches.flat_map(|it| it["properties"].as_object()).flatten() {
+        for (name, field) in branches.flat_map(|branch| branch["properties"].as_object()).flatten()
+        {
             properties[name] = match properties[name].take() {
                 Value::Null => field.clone(),
                 earlier if earlier == *field => earlier,
@@ -125,12 +148,8 @@ impl HandWritten {
         }
         let description = self.description.clone().or(comment).or(self.title.clone());
         Definition {
-            name: self.name.to_owned(),
             title: self.title.clone(),
             description: description.unwrap_or_else(|| self.name.replace('_', " ")),
-            toolsets: vec![self.toolset.to_owned()],
-            effect: self.effect,
-            pinned: true,
             annotations: self.annotations,
             input_schema: schema,
             rules,
@@ -138,18 +157,22 @@ impl HandWritten {
         }
     }
 
-    /// The JSON of what the function returns.
-    pub(crate) async fn run(&self, client: Client, arguments: Value) -> Result<String, CallError> {
+    fn run<'a>(&'a self, call: &'a Call<'a>) -> BoxFuture<'a, Result<Outcome, CallError>> {
+        let client = Client::new(call.invoker.clone(), call.inner_context());
         // After a panic the call would otherwise never be answered.
-        let running = AssertUnwindSafe(async { (self.run)(client, arguments).await });
-        running.catch_unwind().await.unwrap_or_else(|_| {
-            Err(CallError::new(format!("`{}` broke off with a fault in its own code.", self.name)))
-        })
+        let running = AssertUnwindSafe(async { (self.run)(client, call.arguments.clone()).await });
+        Box::pin(running.catch_unwind().map(|result| match result {
+            Ok(returned) => returned.map(Outcome::returned),
+            Err(_) => {
+                Err(CallError::new(format!("`{}` panicked: a fault in its own code.", self.name)))
+            }
+        }))
     }
 }
 
 fn inlined_schema<A: JsonSchema>() -> Schema {
-    let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
     let mut schema = settings.into_generator().into_root_schema_for::<A>();
     // Clients warn of formats such as `uint64`, or refuse them, and some refuse `$schema`.
     RestrictFormats::default().transform(&mut schema);

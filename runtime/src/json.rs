@@ -5,6 +5,8 @@ use std::iter;
 
 use serde::de::IgnoredAny;
 
+use crate::path::{Step, after_key};
+
 /// How far any rewrite descends. Each level scans its text once, so this keeps the time linear.
 pub const DEEPEST: usize = 64;
 
@@ -101,6 +103,7 @@ pub fn character_ends(inner: &str) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Returns a JSON array of these values.
 pub fn array(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut json = String::from("[");
     for item in items {
@@ -109,10 +112,55 @@ pub fn array(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     json + "]"
 }
 
+/// Returns a JSON object of these quoted keys and values.
 pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, impl AsRef<str>)>) -> String {
     let mut json = String::from("{");
     for (key, value) in fields {
         json.extend([if json.len() > 1 { "," } else { "" }, key, ":", value.as_ref()]);
     }
     json + "}"
+}
+
+/// Returns `text` as a JSON string.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Returns whether a value says nothing: null, or an empty string, array or object.
+pub fn is_blank(json: &str) -> bool {
+    matches!(json, "null" | "\"\"" | "[]" | "{}")
+}
+
+/// Returns the one value at a path. Only a slice enters an array, at its first position.
+pub fn get<'a>(json: &'a str, path: &[Step]) -> Option<&'a str> {
+    match path {
+        [] => Some(json),
+        [Step::Slice(slice), rest @ ..] => {
+            get(items(json).nth(slice.range(items(json).count()).next()?)?, rest)
+        }
+        _ => fields(json).find_map(|(key, value)| get(value, after_key(path, &name(key))?)),
+    }
+}
+
+/// Returns `whole` with some of its parts replaced, or `None` if none is. The parts must be slices
+/// of it, in order.
+pub fn replace_all<'a>(
+    whole: &'a str,
+    parts: impl IntoIterator<Item = (&'a str, Option<String>)>,
+) -> Option<String> {
+    let mut replaced = String::new();
+    let mut copied = 0;
+    for (part, replacement) in parts {
+        if let Some(replacement) = replacement {
+            let start = offset(whole, part);
+            replaced.extend([&whole[copied..start], &replacement]);
+            copied = start + part.len();
+        }
+    }
+    (!replaced.is_empty()).then(|| replaced + &whole[copied..])
+}
+
+/// Returns where `part`, which must be a slice of `whole`, starts in it.
+pub fn offset(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
 }

@@ -26,7 +26,7 @@ pub fn joined(
 ) -> String {
     let mut items = items.into_iter();
     let mut text =
-        items.next().map_or_else(String::new, |it| clip(it.as_ref(), bytes).into_owned());
+        items.next().map_or_else(String::new, |item| clip(item.as_ref(), bytes).into_owned());
     while let Some(item) = items.next() {
         text += between;
         if text.len() + item.as_ref().len() > bytes {

@@ -1,10 +1,11 @@
-//! Undoing what clients do to arguments: null for absent, and JSON written into a string.
+//! Undoing what clients do to arguments: null or `""` for absent, JSON written into a string, and
+//! a number for the string that spells it.
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::unions;
+use super::{numbers, unions};
 
 /// A change to the value at a JSON pointer.
 pub enum Repair {
@@ -28,28 +29,49 @@ fn collect(error: &ValidationError<'_>, repairs: &mut Vec<Repair>) {
     }
 }
 
-/// The repair of the very value that `error` is about.
+/// Returns the repair of the very value that `error` is about.
 pub fn repair_for(error: &ValidationError<'_>) -> Option<Repair> {
-    let pointer = || error.instance_path().as_str().to_owned();
-    let text = match error.instance().as_ref() {
-        Value::Null if is_declared_field(error) => return Some(Repair::Remove(pointer())),
-        Value::String(text) => text,
+    let pointer = error.instance_path().as_str().to_owned();
+    let instance = error.instance().as_ref();
+    if (instance.is_null() || instance == "") && is_declared_field(error) {
+        return Some(Repair::Remove(pointer));
+    }
+    let value = match instance {
+        Value::String(text) => parsed(error).filter(|_| numbers::are_exact(text))?,
+        Value::Bool(_) => instance.to_string().into(),
+        // A float has several spellings, and may have lost digits.
+        Value::Number(number) if !number.is_f64() => number.to_string().into(),
         _ => return None,
     };
-    let allows: &dyn Fn(&Value) -> bool = match error.kind() {
-        Kind::Type { kind: TypeKind::Single(wanted) } => &|value| is_of(*wanted, value),
-        Kind::Type { kind: TypeKind::Multiple(wanted) } => {
-            &|value| wanted.iter().any(|wanted| is_of(wanted, value))
-        }
-        Kind::Enum { options } => &|value| options.as_array().is_some_and(|it| it.contains(value)),
-        Kind::Constant { expected_value } => &|value| **expected_value == *value,
-        _ => return None,
-    };
-    let value: Value = serde_json::from_str(text).ok()?;
-    let is_rounded = value.is_f64() && !text.contains(['.', 'e', 'E']);
     let means_absent = value.is_null() && is_declared_field(error);
-    let is_plain = !value.is_string() && !is_rounded && (allows(&value) || means_absent);
-    is_plain.then(|| Repair::Replace(pointer(), value))
+    (means_absent || allows(error, &value)).then_some(Repair::Replace(pointer, value))
+}
+
+/// Returns whether `error` is about a string that would be converted, but for a number in it that
+/// can't be sent exactly.
+pub fn would_be_rounded(error: &ValidationError<'_>) -> bool {
+    let is_inexact = error.instance().as_str().is_some_and(|text| !numbers::are_exact(text));
+    let wants_integer = |value: &Value| value.is_f64() && allows(error, &0.into());
+    parsed(error)
+        .is_some_and(|value| is_inexact && (allows(error, &value) || wants_integer(&value)))
+}
+
+/// Returns the value other than a string that the string in `error` spells in JSON.
+fn parsed(error: &ValidationError<'_>) -> Option<Value> {
+    serde_json::from_str::<Value>(error.instance().as_str()?)
+        .ok()
+        .filter(|value| !value.is_string())
+}
+
+/// Returns whether the keyword that failed would accept `value`.
+fn allows(error: &ValidationError<'_>, value: &Value) -> bool {
+    match error.kind() {
+        Kind::Type { kind: TypeKind::Single(wanted) } => is_of(*wanted, value),
+        Kind::Type { kind: TypeKind::Multiple(wanted) } => {
+            wanted.iter().any(|wanted| is_of(wanted, value))
+        }
+        _ => unions::allowed_values(error).is_some_and(|values| values.contains(value)),
+    }
 }
 
 fn is_of(wanted: JsonType, value: &Value) -> bool {
@@ -73,10 +95,30 @@ pub fn apply(repair: Repair, arguments: &mut Value) -> Option<()> {
     match repair {
         Repair::Replace(pointer, value) => *arguments.pointer_mut(&pointer)? = value,
         Repair::Remove(pointer) => {
-            let (parent, name) = pointer.rsplit_once('/')?;
-            let name = name.replace("~1", "/").replace("~0", "~");
-            arguments.pointer_mut(parent)?.as_object_mut()?.remove(&name);
+            let (object, name) = parent_of(&pointer, arguments)?;
+            object.remove(&name);
         }
     }
     Some(())
+}
+
+/// Returns the pointer to the field that `error` says is missing.
+pub fn missing_field(error: &ValidationError<'_>) -> Option<String> {
+    let Kind::Required { property } = error.kind() else { return None };
+    Some(error.instance_path().join(property.as_str()?).as_str().to_owned())
+}
+
+/// Puts back an empty string that was removed.
+pub fn restore_empty(pointer: &str, arguments: &mut Value) {
+    if let Some((object, name)) = parent_of(pointer, arguments) {
+        object.insert(name, "".into());
+    }
+}
+
+fn parent_of<'a>(
+    pointer: &str,
+    root: &'a mut Value,
+) -> Option<(&'a mut Map<String, Value>, String)> {
+    let (parent, name) = pointer.rsplit_once('/')?;
+    Some((root.pointer_mut(parent)?.as_object_mut()?, name.replace("~1", "/").replace("~0", "~")))
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::catalogue::each_subschema;
 
-const MOST_VISITS: usize = 100_000;
+const MAX_VISITS: usize = 100_000;
 
 /// Counts, generously, the pairs of schema and value that the validator would visit.
 pub fn is_affordable(root: &Value, arguments: &Value) -> bool {
@@ -15,7 +15,7 @@ pub fn is_affordable(root: &Value, arguments: &Value) -> bool {
     let mut pending = vec![(root, arguments)];
     while let Some((schema, value)) = pending.pop() {
         visits += 1;
-        if visits + pending.len() > MOST_VISITS {
+        if visits + pending.len() > MAX_VISITS {
             return false;
         }
         let items = || value.as_array().into_iter().flatten();

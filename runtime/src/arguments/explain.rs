@@ -6,27 +6,28 @@ use jsonschema::paths::LocationSegment;
 use serde_json::Value;
 
 use super::effort::referent;
-use super::{Fault, unions};
+use super::unions;
+use crate::error::ArgumentError;
 use crate::text::{clip, joined, nearest};
 
-const LONGEST_LIST: usize = 4_000;
-const LONGEST_ECHO: usize = 80;
+const MAX_LIST_BYTES: usize = 4_000;
+const MAX_ECHO_BYTES: usize = 80;
 /// More than fit in one message.
-const MOST_FAULTS: usize = 200;
-const MOST_FORMS: usize = 4;
+const MAX_ERRORS: usize = 200;
+const MAX_FORMS: usize = 4;
 
-pub fn faults(errors: &[ValidationError<'_>], schema: &Value) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for error in errors.iter().take(MOST_FAULTS) {
+pub fn explain(errors: &[ValidationError<'_>], schema: &Value) -> Vec<ArgumentError> {
+    let mut explained = Vec::new();
+    for error in errors.iter().take(MAX_ERRORS) {
         let argument = match (error.instance_path().segments().next(), error.kind()) {
             (Some(LocationSegment::Property(name)), _) => Some(name.into_owned()),
             (None, Kind::Required { property }) => property.as_str().map(str::to_owned),
             _ => None,
         };
-        let fault = |message| Fault { argument: argument.clone(), message };
-        faults.extend(messages(error, schema).into_iter().map(fault));
+        let at_argument = |message| ArgumentError { argument: argument.clone(), message };
+        explained.extend(messages(error, schema).into_iter().map(at_argument));
     }
-    faults
+    explained
 }
 
 fn messages(error: &ValidationError<'_>, root: &Value) -> Vec<String> {
@@ -38,7 +39,8 @@ fn messages(error: &ValidationError<'_>, root: &Value) -> Vec<String> {
         Kind::Required { property } => {
             let name = property.as_str().unwrap_or_default();
             let field = &holder(error, root)["properties"][name];
-            let wanted = outline(field, root).map(|it| format!(": {it}")).unwrap_or_default();
+            let wanted =
+                outline(field, root).map(|wanted| format!(": {wanted}")).unwrap_or_default();
             let is_dependent = error.schema_path().as_str().contains("/dependentRequired");
             let when = if is_dependent { " with the fields that were given" } else { "" };
             vec![format!("`{}` is required{when}{wanted}.", inside(&path, name))]
@@ -52,6 +54,9 @@ fn messages(error: &ValidationError<'_>, root: &Value) -> Vec<String> {
 
 fn complaint(error: &ValidationError<'_>) -> String {
     let got = echo(error.instance());
+    if super::convert::would_be_rounded(error) {
+        return format!("has more digits than a 64-bit number holds, so {got} would be rounded");
+    }
     if let Some(wanted) = expectation([error]) {
         return format!("must be {wanted}, not {got}");
     }
@@ -109,7 +114,7 @@ fn expectation<'a>(errors: impl IntoIterator<Item = &'a ValidationError<'a>>) ->
 fn alternatives(values: Vec<&Value>, types: Vec<String>) -> Option<String> {
     let mut all = match distinct(values.into_iter().map(Value::to_string)) {
         values if values.len() > 1 => {
-            vec![format!("one of {}", joined(values, ", ", LONGEST_LIST))]
+            vec![format!("one of {}", joined(values, ", ", MAX_LIST_BYTES))]
         }
         values => values,
     };
@@ -129,8 +134,10 @@ fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
 /// The values or the types that a schema allows.
 fn outline(schema: &Value, root: &Value) -> Option<String> {
     let schema = referent(schema, root).unwrap_or(schema);
-    let several = |value| Value::as_array(value).map_or(vec![value], |it| it.iter().collect());
-    if let Some(values) = schema.get("enum").map(several).or(schema.get("const").map(|it| vec![it]))
+    let several =
+        |value| Value::as_array(value).map_or(vec![value], |items| items.iter().collect());
+    if let Some(values) =
+        schema.get("enum").map(several).or(schema.get("const").map(|value| vec![value]))
     {
         return alternatives(values, Vec::new());
     }
@@ -139,18 +146,19 @@ fn outline(schema: &Value, root: &Value) -> Option<String> {
 }
 
 fn unknown_fields(path: &str, names: &[String], object: &Value) -> Vec<String> {
-    let known = || object["properties"].as_object().into_iter().flatten().map(|it| it.0.as_str());
+    let known =
+        || object["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str());
     let kind = if path.is_empty() { "argument" } else { "field" };
-    let mut are_all_slips = true;
+    let mut are_all_typos = true;
     let mut messages = Vec::new();
-    for name in names.iter().take(MOST_FAULTS).map(|name| clip(name, LONGEST_ECHO)) {
-        let guess = nearest(&name, known(), 1).pop().map(|it| format!(" Did you mean `{it}`?"));
-        are_all_slips &= guess.is_some();
+    for name in names.iter().take(MAX_ERRORS).map(|name| clip(name, MAX_ECHO_BYTES)) {
+        let guess = nearest(&name, known(), 1).pop().map(|near| format!(" Did you mean `{near}`?"));
+        are_all_typos &= guess.is_some();
         let guess = guess.unwrap_or_default();
         messages.push(format!("There is no {kind} `{}`.{guess}", inside(path, &name)));
     }
-    if !are_all_slips {
-        let known = joined(known().map(|name| format!("`{name}`")), ", ", LONGEST_LIST);
+    if !are_all_typos {
+        let known = joined(known().map(|name| format!("`{name}`")), ", ", MAX_LIST_BYTES);
         let owner = if path.is_empty() { "The tool".to_owned() } else { subject(path) };
         messages.push(format!("{owner} takes {}.", if known.is_empty() { "none" } else { &known }));
     }
@@ -168,7 +176,7 @@ fn union_messages(
         schema["title"].as_str().or_else(|| referent(schema, root)?["title"].as_str())
     };
     let messages_of = |branch: usize| {
-        let errors = branches[branch].iter().take(MOST_FAULTS);
+        let errors = branches[branch].iter().take(MAX_ERRORS);
         distinct(errors.flat_map(|error| messages(error, root)))
     };
     if let [branch] = closest[..] {
@@ -176,10 +184,11 @@ fn union_messages(
         return messages_of(branch).into_iter().map(|message| form.clone() + &message).collect();
     }
     let closest_branches = closest.iter().map(|&branch| branches[branch].as_slice());
-    if let Some(message) = shared_fault(union, closest_branches) {
+    if let Some(message) = shared_error(union, closest_branches) {
         return vec![message];
     }
-    let forms: Vec<_> = closest.iter().take(MOST_FORMS).map(|&it| (it, messages_of(it))).collect();
+    let forms: Vec<_> =
+        closest.iter().take(MAX_FORMS).map(|&branch| (branch, messages_of(branch))).collect();
     if forms.len() == closest.len() && forms.windows(2).all(|pair| pair[0].1 == pair[1].1) {
         return forms.into_iter().next().map(|(_, messages)| messages).unwrap_or_default();
     }
@@ -188,7 +197,7 @@ fn union_messages(
     for (branch, messages) in forms {
         message += &format!("\n  - As {}: {}", name(branch), joined(messages, " ", 1_000));
     }
-    if let Some(others @ [_, ..]) = closest.get(MOST_FORMS..) {
+    if let Some(others @ [_, ..]) = closest.get(MAX_FORMS..) {
         let others = joined(others.iter().map(|&branch| name(branch)), ", ", 1_000);
         message += &format!("\n  - Or as {others}.");
     }
@@ -196,7 +205,7 @@ fn union_messages(
 }
 
 /// One message for branches that all turn down the same value: the whole, or its tag.
-fn shared_fault<'a>(
+fn shared_error<'a>(
     union: &ValidationError<'_>,
     branches: impl Iterator<Item = &'a [ValidationError<'static>]>,
 ) -> Option<String> {
@@ -225,7 +234,7 @@ fn holder<'a>(error: &ValidationError<'_>, root: &'a Value) -> &'a Value {
 /// Where the value is, as in `rules[0].name`.
 fn path(error: &ValidationError<'_>) -> String {
     error.instance_path().segments().fold(String::new(), |path, step| match step {
-        LocationSegment::Property(name) => inside(&path, &clip(&name, LONGEST_ECHO)),
+        LocationSegment::Property(name) => inside(&path, &clip(&name, MAX_ECHO_BYTES)),
         LocationSegment::Index(index) => format!("{path}[{index}]"),
     })
 }
@@ -242,7 +251,7 @@ fn echo(value: &Value) -> String {
     match value {
         Value::Array(_) => "an array".to_owned(),
         Value::Object(_) => "an object".to_owned(),
-        Value::String(text) => Value::from(clip(text, LONGEST_ECHO)).to_string(),
+        Value::String(text) => Value::from(clip(text, MAX_ECHO_BYTES)).to_string(),
         _ => value.to_string(),
     }
 }

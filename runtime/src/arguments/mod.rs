@@ -3,76 +3,144 @@
 //! Arguments that are valid go through untouched. Otherwise the validator's errors say both what
 //! can be converted and, for the rest, what to tell the model.
 
+mod conditions;
 mod convert;
 mod effort;
 mod explain;
+mod numbers;
 mod unions;
+mod variables;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
-use std::{env, fmt};
 
 use jsonschema::Validator;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::catalogue::{Definition, Effect};
-use crate::client::CallError;
-use crate::reply::MARK;
-use crate::text::{clip, joined};
+pub use conditions::destructive_argument;
+pub use variables::Variables;
 
-/// The most bytes of faults in one message.
-const LONGEST_MESSAGE: usize = 6_000;
+use self::convert::Repair;
+use crate::catalogue::Definition;
+use crate::error::{ArgumentError, ArgumentErrors};
+use crate::marks;
+use crate::secrets::{SecretUse, open_in_arguments};
+
+/// The arguments that some clients add to every call, for their own use.
+const CLIENT_ADDITIONS: [&str; 2] = ["wait_for_previous", "toolCallId"];
 
 /// Each round of conversions unwraps one layer of strings.
-const ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 
 /// A tool's definition, ready to check calls against.
 pub struct Checker {
+    tool: &'static str,
     pub definition: Definition,
     validator: Result<Validator, String>,
 }
 
 impl Checker {
-    pub fn new(definition: Definition) -> Self {
+    pub fn new(tool: &'static str, definition: Definition) -> Self {
         // Not `options().build`, which is generic and would compile all of jsonschema once more.
         let validator = jsonschema::draft202012::new(&definition.enforced_schema());
-        Self { definition, validator: validator.map_err(|it| it.to_string()) }
+        Self { tool, definition, validator: validator.map_err(|error| error.to_string()) }
     }
 
     pub fn declares(&self, argument: &str) -> bool {
         self.schema_of(argument).is_some()
     }
 
-    pub fn accept(&self, mut arguments: Value, variables: &Variables) -> Result<Value, Faults> {
-        let Definition { name, effect, .. } = &self.definition;
-        let validator = self.validator.as_ref().map_err(|error| {
-            Faults::single(name, &format!("The tool's own schema is faulty: {error}"))
-        })?;
-        let mut faults = self.fill_defaults(&mut arguments, variables);
-        faults.extend(self.convert(validator, &mut arguments));
-        if *effect != Effect::Read {
-            faults.extend(marked(&arguments));
+    pub fn drop_client_additions(&self, arguments: &mut Map<String, Value>) {
+        for name in CLIENT_ADDITIONS.into_iter().filter(|name| !self.declares(name)) {
+            arguments.remove(name);
         }
-        if faults.is_empty() { Ok(arguments) } else { Err(Faults { tool: name.clone(), faults }) }
     }
 
-    /// Converts what can be converted, and returns the faults that remain.
-    fn convert(&self, validator: &Validator, arguments: &mut Value) -> Vec<Fault> {
+    /// Returns the arguments as they will be sent, with these secrets in place of their marks, or
+    /// all that is wrong with them.
+    pub fn accept(
+        &self,
+        arguments: Map<String, Value>,
+        secrets: &[SecretUse],
+        variables: &Variables,
+    ) -> Result<Value, ArgumentErrors> {
+        let validator = self.validator.as_ref().map_err(|error| {
+            ArgumentErrors::single(self.tool, &format!("The tool's own schema is faulty: {error}"))
+        })?;
+        let mut arguments = Value::from(arguments);
+        if !secrets.is_empty() {
+            open_in_arguments(&mut arguments, secrets);
+        }
+        let mut errors = self.fill_defaults(&mut arguments, variables);
+        errors.extend(self.convert(validator, &mut arguments));
+        // An error repeats the value that it is about, or tells of its length or its pattern.
+        for error in &mut errors {
+            let concerns = |found: &&SecretUse| {
+                error.argument.as_ref().is_none_or(|name| *name == found.argument)
+            };
+            if let Some(SecretUse { argument, .. }) = secrets.iter().find(concerns) {
+                error.message = format!(
+                    "With its sealed secret in place, `{argument}` doesn't meet the schema."
+                );
+            }
+        }
+        self.unless(errors).map(|()| arguments)
+    }
+
+    /// Refuses arguments that hold the mark of a cut or a redaction. Written back, it would replace
+    /// data. `sealed` are the secrets that the tool gets still sealed.
+    pub fn refuse_marks(
+        &self,
+        arguments: &Value,
+        sealed: &[SecretUse],
+    ) -> Result<(), ArgumentErrors> {
+        let mut errors = Vec::new();
+        for (name, value) in arguments.as_object().into_iter().flatten() {
+            if holds_mark(value, sealed) {
+                let message = format!(
+                    "`{name}` holds a `{}…]` mark, perhaps encoded, which stands for data that a \
+                     reply left out. Writing it would lose that data: send the whole value, or \
+                     leave the argument out.",
+                    marks::PREFIX
+                );
+                errors.push(ArgumentError::at(name, message));
+            }
+        }
+        self.unless(errors)
+    }
+
+    fn unless(&self, errors: Vec<ArgumentError>) -> Result<(), ArgumentErrors> {
+        if errors.is_empty() { Ok(()) } else { Err(ArgumentErrors::new(self.tool, errors)) }
+    }
+
+    /// Converts what can be converted, and returns the errors that remain.
+    fn convert(&self, validator: &Validator, arguments: &mut Value) -> Vec<ArgumentError> {
         let schema = LazyCell::new(|| self.definition.enforced_schema());
         let mut round = 0;
+        let mut emptied = Vec::new();
         while !validator.is_valid(arguments) {
             if !effort::is_affordable(&schema, arguments) {
                 let message = "They break the schema, but are too large or too deeply nested to \
                                say where. Try a smaller part of them.";
-                return vec![Fault { argument: None, message: message.to_owned() }];
+                return vec![ArgumentError { argument: None, message: message.to_owned() }];
             }
             let errors: Vec<_> = validator.iter_errors(arguments).collect();
             let repairs = convert::repairs(&errors);
-            if repairs.is_empty() || round == ROUNDS {
-                return explain::faults(&errors, &schema);
+            if repairs.is_empty() || round == MAX_ROUNDS {
+                // Of a required field, `""` is a wrong value and not a missing one.
+                let missing = errors.iter().filter_map(convert::missing_field);
+                let required: Vec<_> = missing.filter(|field| emptied.contains(field)).collect();
+                required.iter().for_each(|field| convert::restore_empty(field, arguments));
+                return explain::explain(
+                    &Vec::from_iter(validator.iter_errors(arguments)),
+                    &schema,
+                );
             }
             for repair in repairs {
+                if let Repair::Remove(field) = &repair
+                    && arguments.pointer(field).is_some_and(|value| value == "")
+                {
+                    emptied.push(field.clone());
+                }
                 convert::apply(repair, arguments);
             }
             round += 1;
@@ -84,108 +152,40 @@ impl Checker {
         self.definition.input_schema.get("properties")?.get(argument)
     }
 
-    fn fill_defaults(&self, arguments: &mut Value, variables: &Variables) -> Vec<Fault> {
-        let mut faults = Vec::new();
+    fn fill_defaults(&self, arguments: &mut Value, variables: &Variables) -> Vec<ArgumentError> {
+        let mut errors = Vec::new();
         for (name, default) in &self.definition.defaults {
-            if !arguments[name].is_null() {
+            if !arguments[name].is_null() && arguments[name] != "" {
                 continue;
             }
-            let is_array = |types: &Value| {
-                types == "array" || types.as_array().is_some_and(|it| it.contains(&json!("array")))
-            };
+            let types = self.schema_of(name).map_or(&Value::Null, |schema| &schema["type"]);
+            let takes_array = types == "array"
+                || types.as_array().is_some_and(|types| types.contains(&json!("array")));
             match variables.get(&default.env) {
-                Some(text) if self.schema_of(name).is_some_and(|it| is_array(&it["type"])) => {
-                    arguments[name] = json!([text]);
-                }
+                Some(text) if takes_array => arguments[name] = json!([text]),
                 Some(text) => arguments[name] = text.into(),
-                None if default.required => faults.push(Fault::at(
-                    name,
-                    format!("`{name}` is required, since {} is not set.", default.env),
-                )),
+                None if default.required => {
+                    let message =
+                        format!("`{name}` is required, since {} is not set.", default.env);
+                    errors.push(ArgumentError::at(name, message));
+                }
                 None => {}
             }
         }
-        faults
+        errors
     }
 }
 
-/// The arguments that hold the mark of a cut or a redaction. Written back, it would replace data.
-fn marked(arguments: &Value) -> impl Iterator<Item = Fault> {
-    fn holds_mark(value: &Value) -> bool {
-        match value {
-            Value::String(text) => text.contains(MARK),
-            Value::Array(items) => items.iter().any(holds_mark),
-            Value::Object(fields) => fields.iter().any(|(k, v)| k.contains(MARK) || holds_mark(v)),
-            _ => false,
+fn holds_mark(value: &Value, sealed: &[SecretUse]) -> bool {
+    match value {
+        Value::String(text) if sealed.is_empty() => marks::occurs_in(text),
+        Value::String(text) => marks::occurs_in(
+            &sealed.iter().fold(text.clone(), |text, found| text.replace(&found.mark, "")),
+        ),
+        Value::Array(items) => items.iter().any(|item| holds_mark(item, sealed)),
+        Value::Object(fields) => {
+            fields.iter().any(|(key, field)| marks::occurs_in(key) || holds_mark(field, sealed))
         }
-    }
-    let arguments = arguments.as_object().into_iter().flatten();
-    arguments.filter(|(_, value)| holds_mark(value)).map(|(name, _)| {
-        let message = format!(
-            "`{name}` holds a `{MARK}…]` mark, which stands for data that a reply left out. \
-             Writing it would lose that data: send the whole value, or leave the argument out."
-        );
-        Fault::at(name, message)
-    })
-}
-
-/// The variables that arguments default from. Each is read once.
-#[derive(Default)]
-pub struct Variables(Mutex<BTreeMap<String, String>>);
-
-impl Variables {
-    pub fn new(given: BTreeMap<String, String>) -> Self {
-        Self(Mutex::new(given))
-    }
-
-    fn get(&self, name: &str) -> Option<String> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let read = || env::var(name).unwrap_or_default();
-        Some(known.entry(name.to_owned()).or_insert_with(read).clone()).filter(|it| !it.is_empty())
-    }
-}
-
-/// Everything that is wrong with one call's arguments.
-pub struct Faults {
-    tool: String,
-    faults: Vec<Fault>,
-}
-
-struct Fault {
-    /// The argument that it is in, unless it concerns them as a whole.
-    argument: Option<String>,
-    message: String,
-}
-
-impl Fault {
-    fn at(argument: &str, message: String) -> Self {
-        Self { argument: Some(argument.to_owned()), message }
-    }
-}
-
-impl Faults {
-    pub fn single(tool: &str, message: &dyn fmt::Display) -> Self {
-        let fault = Fault { argument: None, message: message.to_string() };
-        Self { tool: tool.to_owned(), faults: vec![fault] }
-    }
-
-    /// The arguments at fault, if the faults are confined to some.
-    pub fn arguments(&self) -> Option<BTreeSet<&str>> {
-        self.faults.iter().map(|fault| fault.argument.as_deref()).collect()
-    }
-}
-
-impl From<Faults> for CallError {
-    fn from(faults: Faults) -> Self {
-        Self::Arguments(faults.to_string())
-    }
-}
-
-impl fmt::Display for Faults {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut seen = BTreeSet::new();
-        let messages = self.faults.iter().map(|it| &it.message).filter(|it| seen.insert(*it));
-        let lines = joined(messages.map(|it| clip(it, LONGEST_MESSAGE)), "\n- ", LONGEST_MESSAGE);
-        write!(f, "Wrong arguments for `{}`; nothing was sent.\n- {lines}", self.tool)
+        _ => false,
     }
 }

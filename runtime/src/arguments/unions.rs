@@ -15,7 +15,7 @@ struct Distance {
     wrong_tag: bool,
     /// Fields that are missing or unknown, which is how untagged objects differ.
     wrong_fields: usize,
-    other_faults: usize,
+    other_errors: usize,
 }
 
 /// Each branch's errors, if `error` says that no branch of a union fits.
@@ -36,9 +36,10 @@ pub fn closest(union: &ValidationError<'_>, branches: &[Branch]) -> Vec<usize> {
         (_, true) => !b.wrong_type,
         _ => a == b,
     };
-    let mut tied: Vec<_> =
-        (0..branches.len()).filter(|&it| least.is_some_and(|a| ties(a, &distances[it]))).collect();
-    tied.sort_by_key(|&it| distances[it]);
+    let mut tied: Vec<_> = (0..branches.len())
+        .filter(|&branch| least.is_some_and(|a| ties(a, &distances[branch])))
+        .collect();
+    tied.sort_by_key(|&branch| distances[branch]);
     tied
 }
 
@@ -67,14 +68,15 @@ fn distance(union: &ValidationError<'_>, branch: &Branch) -> Distance {
         let is_on_top = depth_below(union, error) == 0;
         match (error.kind(), branches(error)) {
             (_, Some(inner)) => {
-                let least = inner.iter().map(|it| distance(error, it)).min().unwrap_or_default();
+                let least =
+                    inner.iter().map(|branch| distance(error, branch)).min().unwrap_or_default();
                 if is_on_top {
                     total.wrong_type |= least.wrong_type;
                     total.wrong_tag |= least.wrong_tag;
                     total.wrong_fields += least.wrong_fields;
-                    total.other_faults += least.other_faults;
+                    total.other_errors += least.other_errors;
                 } else {
-                    total.other_faults += usize::from(least != Distance::default());
+                    total.other_errors += usize::from(least != Distance::default());
                 }
             }
             (Kind::Type { .. } | Kind::Enum { .. } | Kind::Constant { .. }, _) if is_on_top => {
@@ -87,7 +89,7 @@ fn distance(union: &ValidationError<'_>, branch: &Branch) -> Distance {
             _ if tag_values(union, error).is_some() => total.wrong_tag = true,
             // It may be a tag that has several values for this branch.
             (Kind::Enum { .. }, _) if depth_below(union, error) == 1 => total.wrong_fields += 1,
-            _ => total.other_faults += 1,
+            _ => total.other_errors += 1,
         }
     }
     total

@@ -1,6 +1,6 @@
 //! The typed client: the generated tools as calls in Rust.
 
-mod error;
+mod decode;
 mod pages;
 mod poll;
 
@@ -9,29 +9,37 @@ use std::fmt;
 use bytes::Bytes;
 use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-pub use error::CallError;
 pub use pages::Pages;
-pub(crate) use poll::Progress;
 pub use poll::{Patience, Status};
 
-use crate::catalogue::{Effect, Operation, Tool};
-use crate::reply::{self, Content};
-use crate::server::{self, Entry, Kind, Server};
-use crate::typed::Value;
-use crate::upstream::Caller;
+use crate::catalogue::{Api, Operation, Tool};
+use crate::error::{ArgumentErrors, CallError, Refusal};
+use crate::invoke::{Arguments, Audience, BuildError, Builder, Context, Invoker, Kind, Outcome};
+use crate::paging::next_link;
+use crate::reply::Content;
 
 /// Calls the API with the generated args structs, and the validation, credentials, retries and
 /// limits of a model's calls. It is cheap to clone.
 ///
-/// A hand-written tool is given one; [`Server::client`] makes one for the host's own code.
+/// A hand-written tool is given one. For the host's own code, [`Builder::build_client`] makes one
+/// with no MCP server, and `Server::client` one that shares a server's connections.
+///
+/// ```
+/// use toolmill_runtime::catalogue::Operation;
+/// use toolmill_runtime::upstream::Upstream;
+/// use toolmill_runtime::{Builder, serde_json::Value};
+///
+/// async fn fetch(builder: Builder, arguments: impl Operation) -> Result<Value, tower::BoxError> {
+///     let client = builder.upstream(Upstream::default().credentials_from_env()).build_client()?;
+///     Ok(client.call(&arguments).await?)
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Client {
-    server: Server,
-    caller: Caller,
-    /// The effect of the hand-written tool that holds it, if one does.
-    tool: Option<Effect>,
-    progress: Option<Progress>,
+    invoker: Invoker,
+    context: Context,
 }
 
 /// A successful response.
@@ -47,33 +55,37 @@ pub struct Reply<T> {
 }
 
 impl<T> Reply<T> {
-    /// A query parameter of the next page's URL, from the `Link` header.
+    /// Returns a query parameter of the next page's URL, from the `Link` header.
     pub fn next_page(&self, parameter: &str) -> Option<String> {
-        let (_, query) = reply::next_page(&self.headers)?.split_once('?')?;
+        let (_, query) = next_link(&self.headers)?.split_once('?')?;
         let mut pairs = url::form_urlencoded::parse(query.as_bytes());
         pairs.find(|(name, _)| name == parameter).map(|(_, value)| value.into_owned())
     }
 }
 
+impl Builder {
+    /// Checks the settings and makes a typed client for the host's own code, with no MCP server.
+    ///
+    /// It reaches the tools that are on, asks for no confirmation, and sees replies whole.
+    pub fn build_client(self) -> Result<Client, BuildError> {
+        Ok(Client::new(self.build_invoker(Vec::new())?, Context::for_host()))
+    }
+}
+
 impl Client {
-    pub(crate) fn for_host(server: Server) -> Self {
-        Self { server, caller: Caller::default(), tool: None, progress: None }
+    /// Returns the settings for a client of a generated crate's `API`.
+    pub fn builder(api: &'static Api) -> Builder {
+        Builder::new(api)
     }
 
-    pub(crate) fn for_tool(
-        server: Server,
-        caller: Caller,
-        effect: Effect,
-        progress: Option<Progress>,
-    ) -> Self {
-        Self { server, caller, tool: Some(effect), progress }
+    pub(crate) fn new(invoker: Invoker, context: Context) -> Self {
+        Self { invoker, context }
     }
 
     /// Runs an operation, and reads its reply into a type of your choice.
     ///
-    /// An envelope is taken off first. No content reads as `null`, and text that isn't JSON as a
-    /// string. [`serde::de::IgnoredAny`] discards any reply, and files need
-    /// [`download`](Self::download).
+    /// An envelope is taken off first. No content reads as `null`, and text as a string.
+    /// [`serde::de::IgnoredAny`] discards any reply, and files need [`download`](Self::download).
     pub async fn call<T: DeserializeOwned>(
         &self,
         arguments: &impl Operation,
@@ -81,58 +93,52 @@ impl Client {
         Ok(self.send(arguments).await?.body)
     }
 
-    /// Like [`call`](Self::call), with the status and the headers.
+    /// Does what [`call`](Self::call) does, and returns the status and the headers too.
     pub async fn send<T: DeserializeOwned, A: Operation>(
         &self,
         arguments: &A,
     ) -> Result<Reply<T>, CallError> {
-        let (response, content) = self.exchange(&A::TOOL, arguments.to_json()).await?;
-        let body = match content {
-            Content::Json(json) => serde_json::from_str(&json),
-            Content::Text(text) => {
-                serde_json::from_str(&text).or_else(|_| serde_json::from_value(text.into()))
-            }
-            Content::Empty => serde_json::from_str("null"),
-            binary => serde_json::from_value(binary.words(usize::MAX).into()),
-        };
-        let body = body.map_err(|source| CallError::Reply { tool: A::TOOL.name, source })?;
-        let (parts, _) = response.into_parts();
-        Ok(Reply { status: parts.status, headers: parts.headers, body })
+        let outcome = self.invoke(&A::TOOL, arguments.to_json(), &self.context).await?;
+        let body = decode::decode(A::TOOL.name, &outcome)?;
+        Ok(Reply { status: outcome.status, headers: outcome.headers, body })
     }
 
-    /// Runs an operation whose reply is a file, and returns it as it came, unredacted.
+    /// Runs an operation whose reply is a file, and returns its bytes as they came, with nothing
+    /// hidden.
     pub async fn download<A: Operation>(&self, arguments: &A) -> Result<Reply<Bytes>, CallError> {
-        let (response, _) = self.exchange(&A::TOOL, arguments.to_json()).await?;
-        let (parts, body) = response.into_parts();
-        Ok(Reply { status: parts.status, headers: parts.headers, body })
+        let context = Context { audience: Audience::Download, ..self.context.clone() };
+        let outcome = self.invoke(&A::TOOL, arguments.to_json(), &context).await?;
+        let body = match outcome.content {
+            Content::Binary { bytes, .. } => bytes,
+            _ => Bytes::new(),
+        };
+        Ok(Reply { status: outcome.status, headers: outcome.headers, body })
     }
 
-    async fn exchange(
+    async fn invoke(
         &self,
         tool: &Tool,
         arguments: Value,
-    ) -> Result<(http::Response<Bytes>, Content), CallError> {
-        let entry = self.entry(tool)?;
-        let arguments = entry.accept(arguments)?;
-        let response = entry.send(server::encode(tool, &arguments)?, &self.caller).await?;
-        // What a hand-written tool reads may reach the model.
-        let opened = entry.source(&self.caller).open(&response, self.tool.is_some())?;
-        Ok((response, opened.content))
+        context: &Context,
+    ) -> Result<Outcome, CallError> {
+        self.invoker.invoke(tool.name, self.arguments_for(tool, arguments)?, context).await
     }
 
-    fn entry(&self, tool: &Tool) -> Result<&Entry, CallError> {
-        let entry = self.server.0.registry.open(tool.name, &self.caller)?;
-        if !matches!(entry.kind, Kind::Generated(ours) if ours.definition == tool.definition) {
-            let message = format!("This server's `{}` belongs to another API.", tool.name);
-            return Err(CallError::UnknownTool(message));
+    /// Returns the arguments as an object, if the tool of that name is the very one that they are for.
+    fn arguments_for(&self, tool: &Tool, arguments: Value) -> Result<Arguments, CallError> {
+        let is_other = |kind: &Kind| !matches!(kind, Kind::Generated(ours) if ours.definition == tool.definition);
+        if self.invoker.registry().get(tool.name).is_some_and(|entry| is_other(&entry.kind)) {
+            return Err(CallError::refused(tool.name, Refusal::OtherApi));
         }
-        self.tool.map_or(Ok(()), |effect| entry.stay_within(effect))?;
-        Ok(entry)
+        match arguments {
+            Value::Object(arguments) => Ok(arguments),
+            _ => Err(ArgumentErrors::single(tool.name, &"The arguments must be an object.").into()),
+        }
     }
 }
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("server", &self.server).finish_non_exhaustive()
+        f.debug_tuple("Client").field(&self.invoker).finish()
     }
 }

@@ -5,11 +5,10 @@ use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
 
-use super::{CallError, Client, Reply};
+use super::{Client, Reply};
 use crate::catalogue::Operation;
-
-/// Where an API that never says "no more" is given up on.
-const MOST_PAGES: usize = 1_000;
+use crate::error::{CallError, PagingProblem};
+use crate::invoke::MAX_PAGES;
 
 /// The pages of a list, each fetched when it is asked for. See [`Client::pages`].
 #[derive(Debug)]
@@ -45,22 +44,23 @@ where
     P: DeserializeOwned,
     F: FnMut(A, &Reply<P>) -> Option<A>,
 {
-    /// The next page. It is an error to come back to a page, or to pass a thousand.
+    /// Returns the next page. It is an error to come back to a page, or to pass a thousand.
     pub async fn next(&mut self) -> Result<Option<P>, CallError> {
         let Some(arguments) = self.arguments.take() else { return Ok(None) };
-        let (name, count) = (A::TOOL.name, self.asked.len());
+        let count = self.asked.len();
+        let error = |problem| Err(CallError::Paging { tool: A::TOOL.name, problem });
         if !self.asked.insert(arguments.to_json().to_string()) {
-            return Err(CallError::new(format!("The pages of `{name}` repeat after {count}.")));
+            return error(PagingProblem::Repeated(count));
         }
-        if count == MOST_PAGES {
-            return Err(CallError::new(format!("`{name}` has more than {MOST_PAGES} pages.")));
+        if count == MAX_PAGES {
+            return error(PagingProblem::TooMany(MAX_PAGES));
         }
         let reply = self.client.send(&arguments).await?;
         self.arguments = (self.turn)(arguments, &reply);
         Ok(Some(reply.body))
     }
 
-    /// The first `limit` items, from as few pages as hold them. `items` takes them out of a page.
+    /// Returns the first `limit` items, from as few pages as hold them. `items` takes them out of a page.
     pub async fn take<I: IntoIterator>(
         mut self,
         limit: usize,
@@ -75,7 +75,7 @@ where
         Ok(taken)
     }
 
-    /// The items of all pages. `items` takes them out of a page.
+    /// Returns the items of all pages. `items` takes them out of a page.
     pub async fn all<I: IntoIterator>(
         self,
         items: impl FnMut(P) -> I,

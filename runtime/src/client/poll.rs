@@ -1,16 +1,12 @@
 //! Waiting for work to end, and telling the user how it goes.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use rmcp::model::{ProgressNotificationParam, ProgressToken};
-use rmcp::service::RequestContext;
-use rmcp::{Peer, RoleServer};
 use serde::de::DeserializeOwned;
 
-use super::{CallError, Client};
+use super::Client;
 use crate::catalogue::Operation;
+use crate::error::CallError;
 
 /// How long [`Client::poll`] waits, and how often it asks.
 #[derive(Clone, Copy, Debug)]
@@ -41,21 +37,6 @@ pub enum Status {
     Pending(String),
 }
 
-/// The way to a client that asked to hear of progress.
-#[derive(Clone)]
-pub struct Progress {
-    peer: Peer<RoleServer>,
-    token: ProgressToken,
-    reports: Arc<AtomicU32>,
-}
-
-impl Progress {
-    pub fn asked_for_in(context: &RequestContext<RoleServer>) -> Option<Self> {
-        let token = context.meta.get_progress_token()?;
-        Some(Self { peer: context.peer.clone(), token, reports: Arc::default() })
-    }
-}
-
 impl Client {
     /// Repeats a call until `status` says that the work is done, and returns that last reply.
     ///
@@ -67,7 +48,7 @@ impl Client {
         patience: Patience,
         mut status: impl FnMut(&T) -> Status,
     ) -> Result<T, CallError> {
-        let clock = &self.server.0.clock;
+        let clock = self.invoker.clock();
         let mut last = "no answer yet".to_owned();
         let asking = async {
             loop {
@@ -82,19 +63,11 @@ impl Client {
         if let Some(outcome) = clock.timeout(patience.deadline, asking).await {
             return outcome;
         }
-        Err(CallError::Deadline(format!(
-            "Still not finished after {:?} (last status: {last}). It may yet finish: ask again.",
-            patience.deadline
-        )))
+        Err(CallError::Deadline { after: patience.deadline, status: last })
     }
 
-    /// Tells the user how a hand-written tool is getting on, if their client asked to hear.
+    /// Reports a hand-written tool's progress, if the user's client asked for it.
     pub async fn report(&self, message: &str) {
-        let Some(Progress { peer, token, reports }) = &self.progress else { return };
-        let count = reports.fetch_add(1, Ordering::Relaxed) + 1;
-        let report =
-            ProgressNotificationParam::new(token.clone(), count.into()).with_message(message);
-        // A client that has gone will cancel the call; a lost report is no reason to fail it.
-        peer.notify_progress(report).await.ok();
+        self.context.report(message).await;
     }
 }

@@ -4,8 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::{MARK, json};
-use crate::text::folded;
+use crate::{json, marks};
 
 /// The most that one mark takes, with its quotes and punctuation.
 const MARK_ROOM: usize = 64;
@@ -19,26 +18,35 @@ pub struct Fitted {
     pub lost_items: bool,
 }
 
-/// At most `room` bytes of `json`. There must be room for a mark.
+/// Returns at most `room` bytes of `json`. There must be room for a mark.
 pub fn fit(json: &str, room: usize) -> Fitted {
     if json.len() <= room {
         return Fitted { json: json.to_owned(), lost_items: false };
     }
     let short = SHORT_STRING.min(room / 4).max(MARK_ROOM);
-    let long: Vec<_> = values_that_are_strings(json).filter(|&length| length > short).collect();
+    let lengths =
+        pieces(json).filter(|piece| piece.may_be_cut(room)).map(|piece| piece.string.len());
+    let long: Vec<_> = lengths.filter(|&length| length > short).collect();
     let rest = json.len() - long.iter().sum::<usize>();
     let longest = fair_share(long, room.saturating_sub(rest)).max(short);
 
-    let json = cut_strings(json, longest);
+    let json = cut_strings(json, longest, room);
     if json.len() <= room {
         return Fitted { json, lost_items: false };
     }
-    Fitted { json: drop_items(&withhold_next_page(&json), room, 0).into_owned(), lost_items: true }
+    Fitted { json: drop_items(&json, room, 0).into_owned(), lost_items: true }
 }
 
-pub use crate::marks::cut as mark;
+/// Returns at most `room` bytes of `text`, with a mark where it was cut.
+pub fn fit_text(text: &str, room: usize) -> String {
+    if text.len() <= room {
+        return text.to_owned();
+    }
+    let cut = cut_string(&json::quoted(text), room);
+    json::name(&cut).into_owned()
+}
 
-/// The greatest cap under which the sizes add up to at most `room`.
+/// Returns the greatest cap under which the sizes add up to at most `room`.
 fn fair_share(mut sizes: Vec<usize>, mut room: usize) -> usize {
     sizes.sort_unstable();
     for (taken, &size) in sizes.iter().enumerate() {
@@ -51,37 +59,75 @@ fn fair_share(mut sizes: Vec<usize>, mut room: usize) -> usize {
     usize::MAX
 }
 
-/// The pieces of `json`, each with the string that follows it and whether that is a key.
-fn pieces(json: &str) -> impl Iterator<Item = (&str, &str, bool)> {
+/// A string of a JSON text, with its quotes, and what stands between it and the string before.
+struct Piece<'a> {
+    between: &'a str,
+    string: &'a str,
+    is_key: bool,
+}
+
+impl Piece<'_> {
+    /// A part of a sealed secret is of no use, and the API may never show the secret again.
+    fn may_be_cut(&self, room: usize) -> bool {
+        !self.is_key && (self.string.len() > room / 2 || !marks::is_sealed(self.string))
+    }
+}
+
+fn pieces(json: &str) -> impl Iterator<Item = Piece<'_>> {
     json::strings(json).scan(0, move |end, (between, string)| {
         *end += between.len() + string.len();
-        Some((between, string, json[*end..].starts_with(':')))
+        Some(Piece { between, string, is_key: json[*end..].starts_with(':') })
     })
 }
 
-fn values_that_are_strings(json: &str) -> impl Iterator<Item = usize> {
-    pieces(json).filter(|(_, _, is_key)| !is_key).map(|(_, string, _)| string.len())
-}
-
-fn cut_strings(json: &str, longest: usize) -> String {
+fn cut_strings(json: &str, longest: usize, room: usize) -> String {
     let mut cut = String::new();
-    for (between, string, is_key) in pieces(json) {
-        cut += between;
-        if is_key || string.len() <= longest {
-            cut += string;
-            continue;
+    for piece in pieces(json) {
+        cut += piece.between;
+        if piece.string.len() > longest && piece.may_be_cut(room) {
+            cut += &cut_string(piece.string, longest);
+        } else {
+            cut += piece.string;
         }
-        let inner = &string[1..string.len() - 1];
-        let fitting = json::character_ends(inner).take_while(|end| end + MARK_ROOM <= longest);
-        let (kept, lost) = inner.split_at(fitting.last().unwrap_or(0));
-        cut.extend([
-            "\"",
-            kept,
-            &mark(json::character_ends(lost).count(), "more characters"),
-            "\"",
-        ]);
     }
     cut
+}
+
+/// Cuts a JSON string to `longest` bytes. Text of several lines keeps both ends, and whole lines
+/// where they are short: a log or a list of results says at its end how things went.
+fn cut_string(string: &str, longest: usize) -> String {
+    let inner = &string[1..string.len() - 1];
+    let room = longest.saturating_sub(MARK_ROOM);
+    let tail_room = if inner.contains("\\n") { room / 3 } else { 0 };
+    let head_room = room - tail_room;
+    let tail_limit = inner.len().saturating_sub(tail_room);
+
+    // Each is a character's end, with the count of characters up to it.
+    let mut head = (0, 0);
+    let mut head_line = None;
+    let mut tail = None;
+    let mut tail_line = None;
+    let mut start = 0;
+    for (end, count) in json::character_ends(inner).zip(1..) {
+        let ends_line = tail_room > 0 && &inner[start..end] == "\\n";
+        start = end;
+        if end <= head_room {
+            head = (end, count);
+            if ends_line && end > head_room / 2 {
+                head_line = Some(head);
+            }
+        } else if end >= tail_limit {
+            tail.get_or_insert((end, count));
+            if ends_line && end < tail_limit + tail_room / 2 {
+                tail_line.get_or_insert((end, count));
+            }
+        }
+    }
+    let (head_end, before) = head_line.unwrap_or(head);
+    let Some((tail_start, through)) = tail_line.or(tail) else { return string.to_owned() };
+    let mark = marks::cut(through - before, "more characters");
+    let line_break = if tail_line.is_some() { "\\n" } else { "" };
+    format!("\"{}{mark}{line_break}{}\"", &inner[..head_end], &inner[tail_start..])
 }
 
 fn drop_items(json: &str, room: usize, depth: usize) -> Cow<'_, str> {
@@ -90,22 +136,28 @@ fn drop_items(json: &str, room: usize, depth: usize) -> Cow<'_, str> {
         _ if json.len() <= room => json.into(),
         b'[' if can_descend => first_items(json, room - MARK_ROOM, depth).into(),
         b'{' if can_descend => fewer_fields(json, room - MARK_ROOM, depth).into(),
-        _ => format!("\"{MARK}cut]\"").into(),
+        _ => format!("\"{}cut]\"", marks::PREFIX).into(),
     }
 }
 
 fn first_items(json: &str, mut room: usize, depth: usize) -> String {
-    let (mut kept, mut lost) = (Vec::new(), 0);
+    let mut kept = Vec::new();
+    let mut lost = 0;
+    let mut has_item = false;
     for item in json::items(json) {
-        if lost == 0 && (item.len() < room || kept.is_empty()) {
+        let stands_for = marks::cut_items(item);
+        if lost == 0 && (item.len() < room || (!has_item && room > MARK_ROOM)) {
+            has_item |= stands_for.is_none();
             let item = drop_items(item, room - 1, depth + 1);
             room -= item.len() + 1;
             kept.push(item);
         } else {
-            lost += 1;
+            lost += stands_for.unwrap_or(1);
         }
     }
-    kept.extend((lost > 0).then(|| format!("\"{}\"", mark(lost, "more items")).into()));
+    if lost > 0 {
+        kept.push(json::quoted(&marks::cut(lost, "more items")).into());
+    }
     json::array(kept)
 }
 
@@ -126,35 +178,9 @@ fn fewer_fields(json: &str, room: usize, depth: usize) -> String {
     }))
     .collect();
     let lost = fields.len() - kept.len();
-    let note = format!("\"{}\"", mark(lost, "more fields"));
-    kept.extend((lost > 0).then_some((note.as_str(), "null".into())));
-    json::object(kept)
-}
-
-/// Replaces what points to the next page, outside arrays: following it would skip lost items.
-pub fn withhold_next_page(json: &str) -> String {
-    fn withhold(json: &str, depth: usize) -> Cow<'_, str> {
-        if !json.starts_with('{') || depth > 4 {
-            return json.into();
-        }
-        let field = |(key, value): (_, &str)| {
-            let is_set = !matches!(value, "null" | "\"\"" | "true" | "false");
-            is_set && !value.starts_with('[') && points_to_next_page(&folded(key))
-        };
-        json::object(json::fields(json).map(|(key, value)| match field((key, value)) {
-            true => (key, format!("\"{MARK}cut: it would skip the dropped items]\"").into()),
-            false => (key, withhold(value, depth + 1)),
-        }))
-        .into()
+    let mark = json::quoted(&marks::cut(lost, "more fields"));
+    if lost > 0 {
+        kept.push((&mark, "null".into()));
     }
-    withhold(json, 0).into_owned()
-}
-
-fn points_to_next_page(key: &str) -> bool {
-    const NAMES: &str = "after continue continuation continuationtoken cursor endcursor lastid \
-                         marker next odatanextlink pagetoken scrollid";
-    const AFTER_NEXT: &str = "cursor href key link marker offset page start token uri url";
-    NAMES.split(' ').any(|name| name == key)
-        || (key.strip_prefix("next"))
-            .is_some_and(|rest| AFTER_NEXT.split(' ').any(|word| rest.starts_with(word)))
+    json::object(kept)
 }

@@ -213,7 +213,7 @@ fn malformed(error: impl ToString) -> Unsendable {
 }
 
 /// `text` with all but letters, digits and `-._~` percent-encoded, as for a query's value.
-#[cfg(feature = "mcp")]
+#[cfg(feature = "client")]
 pub(crate) fn escape(text: &str) -> String {
     style::percent_encode(text, Escape::All)
 }

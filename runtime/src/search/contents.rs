@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::tokens;
-use crate::server::{Entry, Registry, Toolset};
+use crate::invoke::{Entry, Registry, Toolset};
 use crate::text::{first_sentence, joined};
 
 /// The fullest account of the tools that are on which fits in `room` tokens.
@@ -79,11 +79,11 @@ pub fn toolsets(registry: &Registry) -> String {
         let line = |(name, toolset): (&str, Toolset)| {
             let mut counts = BTreeMap::<_, usize>::new();
             for entry in &toolset.entries {
-                *counts.entry(entry.off()).or_default() += 1;
+                *counts.entry(entry.off().map(|setting| setting.flag())).or_default() += 1;
             }
             let counts = counts.into_iter().map(|(off, count)| match off {
                 None => format!("{count} on"),
-                Some(off) => format!("{count} off by {}", off.flag()),
+                Some(flag) => format!("{count} off by {flag}"),
             });
             let counts = joined(counts, ", ", usize::MAX);
             match first_sentence(toolset.description, about_length) {

@@ -7,13 +7,12 @@ use std::ptr;
 
 use serde_json::{Map, Value, json};
 
-use super::BuiltIn;
-use crate::arguments::Faults;
-use crate::catalogue::{attach_shared_schemas, each_subschema_mut};
-use crate::client::CallError;
+use super::dispatch::CallTool;
+use crate::catalogue::{attach_shared_schemas, each_subschema_mut, make_portable};
+use crate::error::{ArgumentErrors, CallError};
+use crate::invoke::{Entry, Registry};
 use crate::path::{Path, after_key};
 use crate::reply;
-use crate::server::{Entry, Registry};
 use crate::text::{clip, first_sentence, joined};
 use crate::upstream::Caller;
 
@@ -27,7 +26,7 @@ type Schema = Map<String, Value>;
 
 pub fn describe(registry: &Registry, names: &[&str], caller: &Caller) -> Result<String, CallError> {
     if !(1..=MOST_NAMES).contains(&names.len()) {
-        return Err(CallError::Arguments(format!("`names` must hold 1 to {MOST_NAMES} names.")));
+        return Err(CallError::new(format!("`names` must hold 1 to {MOST_NAMES} names.")));
     }
     let budget = registry.main().budget;
     let all = |room: usize| -> Vec<_> {
@@ -41,7 +40,7 @@ pub fn describe(registry: &Registry, names: &[&str], caller: &Caller) -> Result<
     }
     if parts.iter().all(Result::is_err) {
         let errors = parts.iter().filter_map(|part| part.as_ref().err().map(ToString::to_string));
-        return Err(CallError::Arguments(joined(errors, "\n", budget - 30)));
+        return Err(CallError::new(joined(errors, "\n", budget - 30)));
     }
     let or_error = |part: Result<_, CallError>| {
         part.unwrap_or_else(|it| json!({"error": it.to_string()}).to_string())
@@ -51,18 +50,17 @@ pub fn describe(registry: &Registry, names: &[&str], caller: &Caller) -> Result<
 }
 
 /// The part of a tool's schema that a wrong call needs, to follow the faults.
-pub fn schema_for(faults: &Faults, entry: &Entry) -> String {
+pub fn schema_for(errors: &ArgumentErrors, entry: &Entry) -> String {
     let root = &entry.checker().definition.input_schema;
     let mut part = root.clone();
     if let (Some(at_fault), Some(Value::Object(all))) =
-        (faults.arguments(), part.get_mut("properties"))
+        (errors.arguments(), part.get_mut("properties"))
     {
         all.retain(|name, _| at_fault.contains(name.as_str()));
         part.retain(|keyword, _| matches!(keyword.as_str(), "properties" | "required"));
     }
     let room = LARGEST_IN_AN_ERROR.min(entry.backend.budget / 3);
-    let schema = reply::fit(&shown(part, root, entry.name(), room), room).json;
-    format!("\nFrom its schema (describe_tools has all of it): {schema}")
+    reply::fit(&shown(part, root, entry.name(), room), room).json
 }
 
 fn describe_one(
@@ -80,16 +78,13 @@ fn describe_one(
             r#"{{"name":{},"description":{},"callWith":"{}","inputSchema":"#,
             json!(name),
             json!(clip(&definition.description, room / 3)),
-            BuiltIn::Call(entry.effect()).name(),
+            CallTool(entry.effect()).name(),
         ),
         _ => format!(r#"{{"name":{},"schema":"#, json!(name)),
     };
     let part = match parts_at(root, path).as_slice() {
         [] => {
-            return Err(CallError::Arguments(format!(
-                "`{tool}` has no part `{}`.",
-                clip(path, 200)
-            )));
+            return Err(CallError::new(format!("`{tool}` has no part `{}`.", clip(path, 200))));
         }
         [part] => (*part).clone(),
         parts => Schema::from_iter([("anyOf".to_owned(), json!(parts))]),
@@ -127,8 +122,10 @@ fn parts_at<'a>(root: &'a Schema, path: &str) -> Vec<&'a Schema> {
 /// `part` whole, with the shared schemas that it needs, or else folded to fit in `room` bytes.
 fn shown(mut part: Schema, root: &Schema, name: &str, room: usize) -> String {
     part.remove("$defs");
+    make_portable(&mut part);
     let mut whole = part.clone();
     attach_shared_schemas(&mut whole, |wanted| root.get("$defs")?.get(wanted).cloned());
+    make_portable(&mut whole);
     let whole = Value::from(whole).to_string();
     if whole.len() <= room {
         return whole;

@@ -2,8 +2,8 @@
 
 use super::Index;
 use crate::catalogue::Effect;
-use crate::client::CallError;
-use crate::server::{Entry, Registry, Server};
+use crate::error::CallError;
+use crate::invoke::{Entry, Registry};
 use crate::text::{clip, joined, nearest, ticked};
 use crate::upstream::Caller;
 
@@ -16,23 +16,27 @@ pub struct Search<'a> {
 }
 
 /// One hit a line, the name first. No other line opens with a name.
-pub fn search(server: &Server, search: &Search<'_>, caller: &Caller) -> Result<String, CallError> {
-    let registry = &server.0.registry;
+pub fn search(
+    registry: &Registry,
+    index: &Index,
+    search: &Search<'_>,
+    caller: &Caller,
+) -> Result<String, CallError> {
+    let entries = registry.api_tools();
     let Search { query, toolset, limit } = *search;
     let in_toolset = |entry: &Entry| toolset.is_none_or(|name| entry.toolsets().contains(&name));
-    if let Some(name) = toolset.filter(|_| !registry.entries.iter().any(in_toolset)) {
+    if let Some(name) = toolset.filter(|_| !entries.iter().any(in_toolset)) {
         return Err(unknown_toolset(registry, name));
     }
-    let index = server.0.index.get_or_init(|| Index::of(&registry.entries));
     let (mut ranked, limit) = match query {
         Some(query) => (index.rank(query), limit.unwrap_or(USUAL_LIMIT)),
-        None => ((0..registry.entries.len()).collect(), limit.unwrap_or(usize::MAX)),
+        None => ((0..entries.len()).collect(), limit.unwrap_or(usize::MAX)),
     };
-    ranked.retain(|&position| in_toolset(&registry.entries[position]));
+    ranked.retain(|&position| in_toolset(&entries[position]));
 
-    let is_on = |position: &&usize| registry.entries[**position].is_open_to(caller);
+    let is_on = |position: &&usize| entries[**position].is_open_to(caller);
     let line = |&position: &usize| {
-        let entry = &registry.entries[position];
+        let entry = &entries[position];
         let effect = match entry.effect() {
             Effect::Read => "read",
             Effect::Write => "write",
@@ -41,7 +45,7 @@ pub fn search(server: &Server, search: &Search<'_>, caller: &Caller) -> Result<S
         format!("{} [{effect}] {}", entry.name(), index.summary(position))
     };
     // Unless it hears that the best hit is off, a model will make do with a wrong one.
-    let best = ranked.first().map(|&position| registry.entries[position].name());
+    let best = ranked.first().map(|&position| entries[position].name());
     let note = match best.map(|name| registry.open(name, caller)) {
         Some(Ok(_)) => None,
         Some(Err(refusal)) => Some(format!("({refusal})")),
@@ -58,5 +62,5 @@ fn unknown_toolset(registry: &Registry, name: &str) -> CallError {
         near if near.is_empty() => format!("There are: {}", joined(toolsets.keys(), ", ", 1_500)),
         near => format!("The nearest: {}", ticked(near)),
     };
-    CallError::Arguments(format!("There is no toolset `{name}`. {known}."))
+    CallError::new(format!("There is no toolset `{name}`. {known}."))
 }

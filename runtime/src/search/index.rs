@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::english::{self, Action, SYNONYMS};
 use super::vocabulary::{Term, Vocabulary, Word};
-use crate::server::{Entry, Kind};
+use crate::invoke::{Entry, Kind};
 use crate::text::{clip, first_sentence, joined, words};
 
 /// What a word counts for, in per cent, by where a tool has it.
@@ -102,8 +102,8 @@ impl Index {
             let written;
             let definition = match &entry.kind {
                 Kind::Generated(tool) => tool.definition,
-                Kind::HandWritten(tool) => {
-                    written = serde_json::to_string(&tool.definition()).unwrap_or_default();
+                _ => {
+                    written = serde_json::to_string(&entry.definition()).unwrap_or_default();
                     &written
                 }
             };

@@ -56,6 +56,14 @@ impl Caller {
         self.id.as_deref()
     }
 
+    /// Returns a hash of the caller's own API key, if they brought one.
+    pub(crate) fn key_digest(&self) -> Option<[u8; 32]> {
+        match &self.key {
+            Key::Callers(key) => Some(key.digest()),
+            Key::Servers | Key::Missing => None,
+        }
+    }
+
     /// Returns whether the caller may only read.
     pub fn read_only(&self) -> bool {
         self.read_only

@@ -13,7 +13,6 @@ use super::call::Call;
 use super::caller::Key;
 use super::credentials::{Credentials, Selected, attach, register_secret};
 use super::limits::Limits;
-use super::log::Record;
 use super::secret::MASK;
 use super::target::Target;
 use super::transport::Transport;
@@ -95,27 +94,6 @@ impl Connection {
         call.finish(outcome)
     }
 
-    /// Does what [`fetch`](Self::fetch) does, masks the body and logs the call.
-    pub async fn send(
-        &self,
-        definition: &Definition,
-        request: Request<Bytes>,
-        caller: &Caller,
-    ) -> Result<Response<Bytes>, Error> {
-        let path = self.path_of(definition, request.uri());
-        let mut record = Record::start(caller, &definition.name, request.method(), path);
-        let outcome = self.fetch(definition, request, caller, &mut record.retries).await;
-        record.outcome = outcome.as_ref().map(|reply| reply.status().as_u16()).map_err(Error::kind);
-        let mut reply = outcome?;
-        if let Some(scrubber) = reply.extensions().get::<Scrubber>()
-            && let std::borrow::Cow::Owned(masked) =
-                scrubber.text(&String::from_utf8_lossy(reply.body()), !reply.status().is_success())
-        {
-            *reply.body_mut() = masked.into();
-        }
-        Ok(reply)
-    }
-
     /// Returns the request as it would go out, with its credentials masked.
     pub fn preview(
         &self,
@@ -152,7 +130,6 @@ impl Connection {
     }
 
     /// Returns the clock of its settings, which always has timers.
-    #[allow(dead_code)]
     pub(crate) fn clock(&self) -> &Clock {
         &self.0.clock
     }

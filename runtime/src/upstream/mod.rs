@@ -15,7 +15,6 @@ mod delivery;
 mod error;
 mod headers;
 mod limits;
-mod log;
 #[cfg(feature = "network")]
 mod network;
 mod preview;
@@ -43,7 +42,6 @@ pub(crate) use caller::{Key, ShareKey};
 pub use connection::Connection;
 #[cfg(feature = "cli")]
 pub(crate) use credentials::variables;
-#[allow(unused_imports)]
 pub(crate) use delivery::OutcomeUnknown;
 pub use error::{Error, RedirectRefusal, SetupError, TokenFailure};
 pub(crate) use scrubber::Scrubber;

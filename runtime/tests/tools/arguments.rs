@@ -146,7 +146,7 @@ async fn a_price_is_a_multiple_of_a_cent() {
 async fn a_refusal_says_where_and_what_would_do() {
     let mut report = String::new();
     for arguments in [
-        json!({"count": "1.5", "dryRun": "yes", "name": "X", "note": 5}),
+        json!({"count": "1.5", "dryRun": "yes", "name": "X", "note": []}),
         json!({"count": 0, "ratio": "123456789012345678901234"}),
         json!({"colour": "Red"}),
         json!({"dry_run": true, "cuont": 1}),
@@ -159,7 +159,7 @@ async fn a_refusal_says_where_and_what_would_do() {
         json!({"shapes": [{"kind": "oval", "side": 1}]}),
         json!({"shapes": [{"side": 1}]}),
         json!({"contact": {}}),
-        json!({"contact": {"number": 5}}),
+        json!({"contact": {"number": 5.5}}),
         json!({"tree": {"size": 1, "left": {"sise": 2}}}),
         json!({"note": "Dear [toolmill:cut 9 more characters]"}),
     ] {

@@ -27,7 +27,7 @@ async fn five_megabytes_come_back_as_valid_json_within_the_default_budget() {
     assert!(body.to_string().len() > 5_000_000);
     let server = StandIn::answering(linked(&body)).behind(&NOTES).build().unwrap();
     let said = call(&server, "list_notes", json!({})).await;
-    assert!((45_000..=48_000).contains(&said.size()), "{}", said.size());
+    assert!((30_000..=32_000).contains(&said.size()), "{}", said.size());
 
     let cut = said.json();
     let (mark, items) = cut["items"].as_array().unwrap().split_last().unwrap();
@@ -39,23 +39,6 @@ async fn five_megabytes_come_back_as_valid_json_within_the_default_budget() {
 }
 
 #[tokio::test]
-async fn the_marks_lead_to_every_item() {
-    let (mut ids, mut arguments) = (Vec::new(), json!({}));
-    loop {
-        let said = within(4_000, linked(&page(100)), arguments).await;
-        let items = said.json()["items"].as_array().unwrap().clone();
-        ids.extend(items.iter().filter_map(|item| item["id"].as_u64()));
-        let Some(mark) = items.last().unwrap().as_str() else {
-            assert_eq!(said.notes(), "Next page: /notes?cursor=c2");
-            break;
-        };
-        arguments =
-            json!({"reply_fields": [format!("items[-{}:]", mark.split(' ').nth(1).unwrap())]});
-    }
-    assert_eq!(ids, Vec::from_iter(0..100));
-}
-
-#[tokio::test]
 async fn long_strings_go_before_items_do() {
     let body =
         json!([{"text": "é".repeat(30_000)}, {"text": "short"}, {"text": "y".repeat(9_000)}]);
@@ -64,7 +47,7 @@ async fn long_strings_go_before_items_do() {
     let cut = said.json()[0]["text"].take();
     let (kept, mark) = cut.as_str().unwrap().split_once('[').unwrap();
     assert_eq!(mark, format!("toolmill:cut {} more characters]", 30_000 - kept.chars().count()));
-    assert_holds(said.notes(), "Next page: /notes?cursor=c2");
+    assert_eq!(said.next(), Some(json!({"cursor": "c2"})));
 }
 
 #[tokio::test]
@@ -79,10 +62,11 @@ async fn a_cut_never_splits_an_escape() {
 }
 
 #[tokio::test]
-async fn text_is_cut_and_its_end_can_be_had() {
+async fn lines_keep_both_ends_and_any_part_can_be_had() {
     let log = response(200, &[("content-type", "text/plain")], "line\n".repeat(9_000) + "the end");
     let said = within(4_000, log.clone(), json!({})).await;
-    assert!(said.text().starts_with("line\nline\n") && said.text().ends_with(" more characters]"));
+    assert!(said.text().starts_with("line\nline\n") && said.text().ends_with("line\nthe end"));
+    assert_holds(said.text(), " more characters]\nline\n");
     let end = within(4_000, log, json!({"reply_fields": ["[-7:]"]})).await;
     assert_eq!(end.text(), "[toolmill:cut 45000 earlier characters]the end");
 }

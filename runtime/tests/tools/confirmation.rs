@@ -92,14 +92,15 @@ async fn anything_but_a_plain_yes_is_a_no() {
     let stand_in = StandIn::new();
     let server = stand_in.careful(&NOTES).build().unwrap();
     let question = call_as("ann", &server, delete("n1")).await;
-    for answer in [
-        json!({"action": "decline", "content": {"confirm": true}}),
-        json!({"action": "cancel"}),
-        json!({"action": "accept", "content": {"confirm": false}}),
-        json!({"action": "accept"}),
+    for (answer, expected) in [
+        (json!({"action": "decline", "content": {"confirm": true}}), "did not confirm"),
+        (json!({"action": "accept", "content": {"confirm": false}}), "did not confirm"),
+        (json!({"action": "cancel"}), "--allow delete_note"),
+        (json!({"action": "accept"}), "--destructive allow"),
+        (json!("garbled"), "cancelled or couldn't be shown"),
     ] {
         let result = call_as("ann", &server, answered(delete("n1"), &question, answer)).await;
-        assert_holds(result["content"][0]["text"].as_str().unwrap(), "did not confirm");
+        assert_holds(result["content"][0]["text"].as_str().unwrap(), expected);
     }
     assert!(stand_in.requests().is_empty());
 }

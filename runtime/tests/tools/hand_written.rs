@@ -102,7 +102,7 @@ async fn a_union_of_arguments_a_long_answer_and_a_panic_are_handled() {
         "`words` is required",
     );
     let long = call(&server, "talk", json!({"mood": "chatty", "words": 50_000})).await;
-    assert!(long.text().starts_with("word word") && long.size() <= 48_000);
+    assert!(long.text().starts_with("word word") && long.size() <= 32_000);
     assert_holds(
         call(&server, "talk", json!({"mood": "broken"})).await.error(),
         "fault in its own code",

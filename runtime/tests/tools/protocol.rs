@@ -21,7 +21,7 @@ async fn the_list_has_a_fixed_order_annotations_and_cache_hints() {
     assert_eq!((&list["ttlMs"], &list["cacheScope"]), (&json!(300_000), &json!("public")));
     assert_eq!(
         listed_names(&server).await,
-        ["get_job", "create_note", "delete_note", "list_notes", "list_toolsets"]
+        ["get_job", "create_note", "delete_note", "list_notes", "list_toolsets", "reveal_secret"]
     );
     let tools = &list["tools"];
     assert_eq!(tools[0]["title"], "Get a job");

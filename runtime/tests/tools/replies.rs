@@ -34,7 +34,9 @@ async fn other_bodies_are_text_or_described() {
         (typed("text/csv", b"a,b\n\"1\",2\n"), "a,b\n\"1\",2\n"),
         (typed("text/plain", b"{\n  \"a\": 1\n}\n"), "{\n  \"a\": 1\n}\n"),
         (typed("text/plain", b"caf\xe9"), "caf\u{fffd}"),
-        (typed("application/json", b"{\"a\": "), "{\"a\": "),
+        (typed("text/plain; charset=ISO-8859-1", b"caf\xe9"), "café"),
+        (typed("application/json; charset=utf-16le", b"[\x001\0]\0"), "[1]"),
+        (typed("application/json", b"OK"), "OK"),
         (
             typed("application/x-thing", b"\0\x01"),
             "Binary content (application/x-thing, 2 bytes), which is not shown.",
@@ -90,8 +92,24 @@ async fn reply_fields_keep_the_named_paths_through_arrays() {
         ),
         (json!(["a.b", "total"]), json!({"a.b": 1, "total": 3})),
         (json!(r#"["total"]"#), json!({"total": 3})),
-        (json!("total, items[0].id"), json!({"total": 3, "items": [{"id": 1}]})),
-        (json!(["items[-2:].id"]), json!({"items": [{"id": 2}, {"id": 3}]})),
+        (
+            json!("total, items[0].id"),
+            json!({"total": 3, "items": [{"id": 1}, "[toolmill:cut 2 more items]"]}),
+        ),
+        (
+            json!(["items[-2:].id"]),
+            json!({"items": ["[toolmill:cut 1 earlier items]", {"id": 2}, {"id": 3}]}),
+        ),
+        (
+            json!(["items[0].id", "items[-1].id"]),
+            json!({"items": [{"id": 1}, "[toolmill:cut 1 earlier items]", {"id": 3}]}),
+        ),
+        (
+            json!(["text[:1]", "text[-1:]"]),
+            json!({"text": "h[toolmill:cut 3 earlier characters]o"}),
+        ),
+        (json!(["**.age"]), json!({"items": [{"owner": {"age": 2}}, {}, {}]})),
+        (json!(["items", "!items.owner"]), json!({"items": [{"id": 1}, {"id": 2}, {"id": 3}]})),
         (json!(["items[*].id", "items"]), json!({"items": body["items"]})),
         (json!(["text[-3:]"]), json!({"text": "[toolmill:cut 2 earlier characters]llo"})),
         (json!(null), body.clone()),
@@ -103,14 +121,16 @@ async fn reply_fields_keep_the_named_paths_through_arrays() {
 }
 
 #[tokio::test]
-async fn a_path_that_leads_nowhere_is_reported_and_loses_nothing() {
-    let body = json!([{"id": 1, "owner": {"login": "x"}}]);
-    let said = selected(&body, json!(["owner.name"])).await;
-    assert_eq!(said.json(), body);
-    assert_eq!(
-        said.notes(),
-        r#"reply_fields found nothing at `owner.name`. The fields there: "login"."#
-    );
+async fn a_path_that_leads_nowhere_gets_the_shape() {
+    let body = json!([{"id": 1, "owner": {"login": "x"}, "closed": null}]);
+    let shape = "The reply's shape: {id: integer, closed: null, owner: {login: string}}[]";
+    for path in ["owner.name", "*.number"] {
+        let said = selected(&body, json!([path])).await;
+        assert_eq!(said.blocks, [format!("reply_fields found nothing at `{path}`. {shape}")]);
+    }
+    let partly = selected(&body, json!(["id", "name"])).await;
+    assert_eq!(partly.json(), json!([{"id": 1}]));
+    assert_holds(partly.notes(), "nothing at `name`");
 }
 
 #[tokio::test]
@@ -154,7 +174,10 @@ async fn an_envelope_is_unwrapped_and_its_failure_is_an_error() {
         wrapped(json!({"ok": true, "data": [{"token": "t"}], "errors": [], "next": "c2"})).await;
     assert_eq!(
         said.blocks,
-        [r#"[{"token":"[toolmill:redacted]"}]"#, r#"Beside the data: {"next":"c2"}"#]
+        [
+            r#"[{"token":"[toolmill:redacted]"}]"#,
+            "Beside the data: {\"next\":\"c2\"}\nNext page: `next`: \"c2\""
+        ]
     );
     assert_eq!(
         wrapped(json!({"error": "not_found", "ok": false})).await.error(),

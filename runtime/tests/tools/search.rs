@@ -112,16 +112,15 @@ async fn the_list_names_every_tool_where_that_fits_and_else_the_toolsets() {
 }
 
 #[tokio::test]
-async fn pinned_tools_stay_listed_and_an_apis_own_search_tools_is_in_reach() {
-    let tools =
-        [json!({"name": "ping", "pinned": true}), json!({"name": "search_tools", "pinned": true})];
+async fn pinned_tools_stay_listed_and_an_api_keeps_a_name_that_the_server_would_use() {
+    let tools = [json!({"name": "ping", "pinned": true}), json!({"name": "reveal_secret"})];
     let server = searching(api_of(tools, &[]));
     assert_eq!(
         listed_names(&server).await,
         ["ping", "search_tools", "describe_tools", "call_write_tool"]
     );
     assert_eq!(
-        call(&server, "call_write_tool", json!({"name": "search_tools"})).await.json()["id"],
+        call(&server, "call_write_tool", json!({"name": "reveal_secret"})).await.json()["id"],
         "n1"
     );
 }

@@ -49,7 +49,7 @@ async fn no_route_runs_a_tool_that_is_off() {
 async fn a_tool_that_is_off_is_unlisted_and_names_its_setting() {
     let builder = || StandIn::new().behind(&NOTES);
     let server = builder().toolsets(["jobs"]).build().unwrap();
-    assert_eq!(listed_names(&server).await, ["get_job", "list_toolsets"]);
+    assert_eq!(listed_names(&server).await, ["get_job", "list_toolsets", "reveal_secret"]);
     assert_eq!(
         call(&server, "list_notes", json!({})).await.error(),
         "`list_notes` is off. To turn it on, whoever runs this server can add `notes` to \

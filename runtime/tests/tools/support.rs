@@ -51,7 +51,7 @@ operation!(
     Read,
     "notes",
     r#""description": "List notes.", "effect": "read", "annotations": {"readOnlyHint": true},
-       "request": {"method": "GET", "path": "/notes"},
+       "request": {"method": "GET", "path": "/notes", "arguments": {"cursor": {"in": "query"}}},
        "inputSchema": {"type": "object", "properties": {"cursor": {"type": "string"}},
                        "additionalProperties": false}"#,
     |it| Request::new("GET", "/notes").query("cursor", &it.cursor)
@@ -242,6 +242,12 @@ impl Said {
 
     pub fn notes(&self) -> &str {
         self.blocks.get(1).map_or("", String::as_str)
+    }
+
+    /// The arguments on the `Next:` line, if there is one.
+    pub fn next(&self) -> Option<Value> {
+        let line = self.notes().lines().find_map(|line| line.strip_prefix("Next: "))?;
+        Some(serde_json::from_str(line).unwrap())
     }
 
     #[track_caller]

@@ -33,7 +33,6 @@ impl Scrubber {
     }
 
     /// Adds a secret whose echoes become `mark`.
-    #[allow(dead_code)]
     pub(crate) fn add_with_mark(&mut self, secret: &str, mark: &str) {
         self.extend(Pattern::all(secret, mark, Scope::Word));
     }
@@ -65,7 +64,6 @@ impl Scrubber {
     }
 
     /// Returns compact JSON with each echo masked. It stays valid, and all else keeps its spelling.
-    #[allow(dead_code)]
     pub(crate) fn json<'a>(&self, json: &'a str, is_error: bool) -> Cow<'a, str> {
         let mut occurrences = self.occurrences(json).into_iter().map(|(range, _)| range).peekable();
         let mut scalars = scalars(json);

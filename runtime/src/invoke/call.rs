@@ -1,0 +1,217 @@
+//! One call, from a name and arguments to its outcome.
+
+use bytes::Bytes;
+use serde_json::Value;
+
+use super::log::Record;
+use super::policy::Verdict;
+use super::{Arguments, Audience, Consent, Context, Entry, Invoker, Kind, Outcome};
+use super::{REVEAL_SECRET, View, list, response, shorten};
+use crate::arguments::destructive_argument;
+use crate::catalogue::{Definition, Effect, Tool};
+use crate::consent::{Approval, CallDigest, Question};
+use crate::error::{ArgumentErrors, CallError, Refusal};
+use crate::secrets::{SecretUse, find_in_arguments};
+
+/// A call that the policy doesn't rule out, and whose arguments are right. Nothing has been sent.
+pub struct Call<'a> {
+    pub invoker: &'a Invoker,
+    pub entry: &'a Entry,
+    pub context: &'a Context,
+    /// The arguments as the tool gets them. A generated tool's hold its secrets in the clear.
+    pub arguments: Value,
+    /// The arguments as they were given, where they are needed again: for the next page, or to be
+    /// shown with their secrets still sealed.
+    pub(super) given: Option<Arguments>,
+    pub(super) secrets: Vec<SecretUse>,
+    /// The argument that makes this call destructive, if its tool isn't always.
+    pub(super) raised_by: Option<String>,
+    pub(super) verdict: Verdict,
+    /// Whether passing on its secrets needs confirmation.
+    pub(super) confirms_secrets: bool,
+    /// How a model wants to see the reply.
+    pub view: Option<View>,
+    pub(super) request: Option<http::Request<Bytes>>,
+}
+
+impl Invoker {
+    /// Does all that [`invoke`](Self::invoke) does before it asks for consent, and logs nothing.
+    pub fn prepare<'a>(
+        &'a self,
+        tool: &str,
+        mut arguments: Arguments,
+        context: &'a Context,
+    ) -> Result<Call<'a>, CallError> {
+        let entry = self.registry().open(tool, &context.caller)?;
+        let checker = entry.checker();
+        let is_meta = matches!(entry.kind, Kind::Meta(_));
+        check_ceiling(entry, entry.effect(), context)?;
+
+        checker.drop_client_additions(&mut arguments);
+        let view = match &context.audience {
+            Audience::Model(outer) => {
+                Some(outer.clone().or(View::take_from(&mut arguments, entry)?))
+            }
+            _ => None,
+        };
+        let secrets = match is_meta {
+            true => Vec::new(),
+            false => find_in_arguments(&arguments, &self.0.sealer, &context.caller)
+                .map_err(|error| ArgumentErrors::new(entry.name(), vec![error]))?,
+        };
+        let is_list = entry.effect() == Effect::Read || checker.definition.paging.is_some();
+        let given = (is_list || !secrets.is_empty()).then(|| arguments.clone());
+        // Code that a secret passes through gets it still sealed.
+        let (opened, sealed): (&[_], &[_]) = match entry.kind {
+            Kind::Generated(_) => (&secrets, &[]),
+            _ => (&[], &secrets),
+        };
+        let arguments = checker.accept(arguments, opened, &entry.backend.variables)?;
+        if entry.effect() != Effect::Read && !is_meta {
+            checker.refuse_marks(&arguments, sealed)?;
+        }
+        let request = match entry.kind {
+            Kind::Generated(tool) => Some(encode(tool, &arguments)?),
+            _ => None,
+        };
+        let raised_by = destructive_argument(&checker.definition, &arguments);
+        let mut call = Call {
+            invoker: self,
+            entry,
+            context,
+            arguments,
+            given,
+            secrets,
+            raised_by,
+            verdict: Verdict::Allow,
+            confirms_secrets: false,
+            view,
+            request,
+        };
+        call.apply_policy()?;
+        Ok(call)
+    }
+}
+
+impl Call<'_> {
+    /// Returns what this call does to the API's data.
+    pub fn effect(&self) -> Effect {
+        if self.raised_by.is_some() { Effect::Destroy } else { self.entry.effect() }
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.entry.checker().definition
+    }
+
+    /// Returns whether the policy wants the user to confirm this call.
+    pub fn needs_consent(&self) -> bool {
+        self.verdict != Verdict::Allow || self.confirms_secrets
+    }
+
+    pub(crate) fn digest(&self) -> CallDigest {
+        CallDigest::of(self.entry.name(), &self.arguments)
+    }
+
+    /// Returns the context for the calls that a hand-written tool makes.
+    pub fn inner_context(&self) -> Context {
+        let is_confirmed =
+            self.needs_consent() && !matches!(self.context.consent, Consent::Inherited);
+        let is_granted = is_confirmed || matches!(self.context.consent, Consent::Granted);
+        Context {
+            audience: Audience::Tool,
+            ceiling: self.effect(),
+            consent: if is_granted { Consent::Granted } else { Consent::Inherited },
+            ..self.context.clone()
+        }
+    }
+
+    /// Applies what the arguments add to the tool's own effect.
+    fn apply_policy(&mut self) -> Result<(), CallError> {
+        let name = self.entry.name();
+        let check = |verdict, cause: &dyn Fn() -> String| match verdict {
+            _ if self.context.caller.read_only() => {
+                Err(CallError::refused(name, Refusal::ReadOnlyCaller))
+            }
+            Verdict::Off(setting) => {
+                Err(self.invoker.registry().turned_off(name, setting, Some(cause())))
+            }
+            verdict => Ok(verdict),
+        };
+        self.verdict = self.entry.verdict(self.effect());
+        if let Some(argument) = &self.raised_by {
+            check(self.verdict, &|| format!("is destructive, since {argument}"))?;
+            check_ceiling(self.entry, Effect::Destroy, self.context)?;
+        }
+        if !self.secrets.is_empty() {
+            let verdict = self.entry.backend.policy.verdict(REVEAL_SECRET, Effect::Destroy, &[]);
+            let cause = || format!("passes on a sealed secret, and so counts as `{REVEAL_SECRET}`");
+            self.confirms_secrets = check(verdict, &cause)? != Verdict::Allow;
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_consent(&self) -> Result<(), CallError> {
+        let name = self.entry.name();
+        let consent = &self.context.consent;
+        match consent {
+            _ if !self.needs_consent() => Ok(()),
+            Consent::Granted => Ok(()),
+            Consent::Inherited if self.verdict == Verdict::Confirm && !self.confirms_secrets => {
+                Ok(())
+            }
+            Consent::Inherited | Consent::Unavailable => {
+                Err(CallError::refused(name, Refusal::CannotAsk { remedy: self.remedy() }))
+            }
+            Consent::Approved(_) if consent.take(&self.digest()) => Ok(()),
+            Consent::Ask | Consent::Approved(_) => {
+                let approval = Approval { calls: vec![self.digest()], state: Value::Null };
+                let question = Question {
+                    tool: name.to_owned(),
+                    message: self.question(),
+                    remedy: self.remedy(),
+                    approval,
+                };
+                Err(CallError::Unconfirmed(question.into()))
+            }
+        }
+    }
+
+    pub(super) async fn run(mut self, record: &mut Record<'_>) -> Result<Outcome, CallError> {
+        let outcome = match (&self.entry.kind, self.request.take()) {
+            (Kind::Meta(handler) | Kind::BuiltIn(handler), _) => {
+                if matches!(self.entry.kind, Kind::Meta(_)) {
+                    record.set_delegated();
+                }
+                return handler.run(&self).await;
+            }
+            // Boxed, since each page is a call in its own right.
+            _ if self.view.as_ref().is_some_and(|view| view.items.is_some()) => {
+                record.set_delegated();
+                return Box::pin(list::gather(&self)).await;
+            }
+            (Kind::HandWritten(handler), _) => handler.run(&self).await?,
+            (Kind::Generated(_), request) => {
+                response::send(&self, request.unwrap_or_default(), record).await?
+            }
+        };
+        Ok(match &self.view {
+            Some(view) => shorten::for_model(outcome, &self, view),
+            None => outcome,
+        })
+    }
+}
+
+fn check_ceiling(entry: &Entry, effect: Effect, context: &Context) -> Result<(), CallError> {
+    let ceiling = context.ceiling;
+    if effect > ceiling {
+        return Err(CallError::refused(entry.name(), Refusal::OverCeiling { ceiling, effect }));
+    }
+    Ok(())
+}
+
+/// Runs a generated handler on accepted arguments.
+fn encode(tool: &Tool, arguments: &Value) -> Result<http::Request<Bytes>, ArgumentErrors> {
+    let request =
+        tool.request(arguments).map_err(|error| ArgumentErrors::single(tool.name, &error))?;
+    request.encode().map_err(|error| ArgumentErrors::single(tool.name, &error))
+}

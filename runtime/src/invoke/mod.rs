@@ -1,0 +1,96 @@
+//! The one path of every call, whoever makes it: an MCP client, a built-in or hand-written tool, a
+//! script, the typed client or the command line.
+//!
+//! ```text
+//! find the tool -> policy -> open sealed secrets -> validate -> consent -> send or run
+//!   -> decode -> hide secrets -> envelope -> next page -> reply_fields -> budget -> Outcome
+//! ```
+
+mod builder;
+mod call;
+mod context;
+mod continuation;
+mod example;
+mod headers;
+mod hint;
+mod list;
+mod log;
+mod note;
+mod outcome;
+mod pager;
+mod policy;
+mod question;
+mod registry;
+mod response;
+mod reveal;
+mod shorten;
+mod view;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+pub use builder::{BuildError, Builder};
+pub use call::Call;
+pub use context::{Audience, Consent, Context, Progress};
+pub use log::log_refusal;
+pub use outcome::Outcome;
+pub use pager::{MAX_PAGES, Pager};
+pub use policy::Verdict;
+pub use registry::{Entry, Handler, Kind, Metadata, Registry, Toolset};
+pub use reveal::REVEAL_SECRET;
+pub use view::View;
+
+use self::log::Record;
+use crate::clock::Clock;
+use crate::error::CallError;
+use crate::secrets::Sealer;
+
+/// The arguments of a call.
+pub type Arguments = Map<String, Value>;
+
+/// The tools of one or more APIs, ready to be called. It is cheap to clone.
+#[derive(Clone)]
+pub struct Invoker(Arc<Shared>);
+
+struct Shared {
+    registry: Registry,
+    clock: Clock,
+    sealer: Sealer,
+}
+
+impl Invoker {
+    /// Calls a tool, and logs the call. Dropping the future cancels it.
+    pub async fn invoke(
+        &self,
+        tool: &str,
+        arguments: Arguments,
+        context: &Context,
+    ) -> Result<Outcome, CallError> {
+        let mut record = Record::start(&context.caller, self.registry().get(tool));
+        let result = async {
+            let call = self.prepare(tool, arguments, context)?;
+            call.check_consent()?;
+            call.run(&mut record).await
+        };
+        let result = result.await;
+        record.finish(&result);
+        result
+    }
+
+    pub fn registry(&self) -> &Registry {
+        &self.0.registry
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.0.clock
+    }
+}
+
+impl fmt::Debug for Invoker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.registry().main().catalogue.name;
+        f.debug_struct("Invoker").field("name", name).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,65 @@
+//! What a client is shown: the instructions and the tool list.
+
+use std::sync::Arc;
+
+use rmcp::model::{Tool, ToolAnnotations};
+
+use super::Server;
+use crate::catalogue::{Definition, Expose, make_portable};
+use crate::invoke::{Entry, Kind, View};
+use crate::search;
+
+/// Said once here, these need no description in each tool.
+const ABOUT_REPLIES: &str = "reply_fields keeps only the named dotted paths of a reply, through \
+    arrays. reply_items fetches pages until it has that many items. A list is complete unless a \
+    Next: line gives the next call's arguments.";
+
+impl Server {
+    pub(super) fn instructions(&self) -> String {
+        let backends = self.0.invoker.registry().backends.iter();
+        let own = backends.filter_map(|backend| backend.catalogue.instructions.as_deref());
+        own.chain([ABOUT_REPLIES]).collect::<Vec<_>>().join("\n\n")
+    }
+
+    pub(crate) fn listing(&self) -> &[Tool] {
+        self.0.listing.get_or_init(|| {
+            let registry = self.0.invoker.registry();
+            let is_listed = |entry: &&Entry| self.0.expose == Expose::List || entry.is_pinned();
+            let api_tools = registry.enabled().filter(is_listed).map(|entry| {
+                let mut definition = entry.definition();
+                View::declare_in(&mut definition);
+                // Some clients decide from these hints alone whether to ask their user.
+                if entry.may_destroy(&definition) {
+                    definition.annotations.read_only_hint = Some(false);
+                    definition.annotations.destructive_hint = Some(true);
+                }
+                definition
+            });
+            let own = registry.built_in_tools().iter();
+            let own =
+                own.filter(|entry| matches!(entry.kind, Kind::BuiltIn(_)) && entry.off().is_none());
+            let own = search::listing(
+                registry,
+                own.map(Entry::definition).collect(),
+                &self.instructions(),
+            );
+            api_tools.chain(own).map(listed).collect()
+        })
+    }
+}
+
+/// Returns a definition as MCP has it.
+fn listed(definition: Definition) -> Tool {
+    let Definition { name, title, description, annotations: hints, mut input_schema, .. } =
+        definition;
+    make_portable(&mut input_schema);
+    let mut tool = Tool::new(name, description, Arc::new(input_schema));
+    tool.title = title;
+    tool.with_annotations(ToolAnnotations::from_raw(
+        None,
+        hints.read_only_hint,
+        hints.destructive_hint,
+        hints.idempotent_hint,
+        hints.open_world_hint,
+    ))
+}

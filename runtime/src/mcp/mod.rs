@@ -1,0 +1,110 @@
+//! The MCP server: what a client is shown, how it is asked, and how an outcome becomes a result.
+
+mod confirm;
+mod handler;
+mod listing;
+mod result;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use rmcp::model::{CallToolResult, RequestStateCodec};
+use serde_json::{Map, Value, json};
+
+use crate::catalogue::{Api, Expose};
+use crate::client::Client;
+use crate::error::CallError;
+use crate::invoke::{BuildError, Builder, Consent, Context, Entry, Invoker, Kind};
+use crate::search;
+use crate::upstream::{Caller, Connection};
+
+/// An MCP server for one or more APIs: an [`rmcp::ServerHandler`] that is cheap to clone.
+#[derive(Clone)]
+pub struct Server(Arc<Shared>);
+
+struct Shared {
+    invoker: Invoker,
+    expose: Expose,
+    confirmations: RequestStateCodec,
+    /// Made on first use, since it costs more with more tools.
+    listing: OnceLock<Vec<rmcp::model::Tool>>,
+}
+
+impl Builder {
+    /// Checks the settings and makes the server. It reads no definition and opens no connection.
+    pub fn build(self) -> Result<Server, BuildError> {
+        let key = self.confirmation_key.clone().unwrap_or_else(|| confirm::PUBLIC_KEY.into());
+        let confirmations =
+            RequestStateCodec::try_new(key).map_err(|_| BuildError::ConfirmationKey)?;
+        let expose = self.exposure();
+        let invoker = self.build_invoker(search::tools(expose))?;
+        Ok(Server(Arc::new(Shared { invoker, expose, confirmations, listing: OnceLock::new() })))
+    }
+}
+
+impl Server {
+    /// Returns the settings for a server of a generated crate's `API`.
+    pub fn builder(api: &'static Api) -> Builder {
+        Builder::new(api)
+    }
+
+    /// Returns a typed client for the host's own code. It reaches the tools that are on, asks for
+    /// no confirmation, and sees replies whole: nothing is redacted, sealed or cut.
+    pub fn client(&self) -> Client {
+        Client::new(self.0.invoker.clone(), Context::for_host())
+    }
+
+    /// Answers a call as `tools/call` would for a client that can't ask its user.
+    pub async fn call_tool(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+        caller: &Caller,
+    ) -> CallToolResult {
+        let context = Context::for_model(caller.clone(), Consent::Unavailable);
+        self.result_of(name, self.0.invoker.invoke(name, arguments, &context).await)
+    }
+
+    /// Returns the HTTP request that a call would send, with its credentials masked.
+    pub fn dry_run(&self, name: &str, arguments: Map<String, Value>) -> Result<String, CallError> {
+        let context = Context::for_model(Caller::default(), Consent::Unavailable);
+        let call = self.0.invoker.prepare(name, arguments, &context)?;
+        match search::inner_call(&call) {
+            Some((name, arguments)) => self.dry_run(name, arguments),
+            None => Ok(call.preview()),
+        }
+    }
+
+    /// Returns every tool that is on, with its method and path, whether or not it is listed.
+    pub fn manifest(&self) -> Value {
+        let describe = |entry: &Entry| {
+            let definition = entry.definition();
+            let wire = matches!(entry.kind, Kind::Generated(_)).then_some(&definition.request);
+            json!({
+                "name": definition.name,
+                "method": wire.map(|wire| &wire.method),
+                "path": wire.map(|wire| &wire.path),
+                "toolsets": definition.toolsets,
+                "title": definition.title,
+                "description": definition.description,
+                "annotations": definition.annotations,
+                "inputSchema": definition.input_schema,
+            })
+        };
+        json!({ "tools": self.0.invoker.registry().enabled().map(describe).collect::<Value>() })
+    }
+
+    /// Returns the connection to each API behind this server.
+    pub fn connections(&self) -> impl Iterator<Item = &Connection> {
+        self.0.invoker.registry().backends.iter().map(|backend| &backend.connection)
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("name", &self.0.invoker.registry().main().catalogue.name)
+            .field("expose", &self.0.expose)
+            .finish_non_exhaustive()
+    }
+}
