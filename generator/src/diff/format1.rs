@@ -43,6 +43,11 @@ pub fn migrate(mut file: Map<String, Value>) -> Result<Definition, Error> {
 /// Gives a migrated tool what format 1 didn't record, taken from the tool that it is compared with,
 /// so that an unknown fact doesn't show as a change.
 pub fn fill_unrecorded(tool: &mut Definition, other: &Definition) {
+    tool.destructive_when.clone_from(&other.destructive_when);
+    tool.secret_arguments.clone_from(&other.secret_arguments);
+    tool.reply.clone_from(&other.reply);
+    tool.paging.clone_from(&other.paging);
+    tool.request.repeat.clone_from(&other.request.repeat);
     // Encodings were recorded only for arguments and fixed fields.
     let has_body_argument =
         tool.request.arguments.values().any(|slot| slot.location == Location::Body);

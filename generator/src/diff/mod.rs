@@ -1,7 +1,8 @@
 //! What changed between two catalogues, and whether it breaks anyone.
 //!
-//! It compares tools as a model sees them and requests as the API gets them, so the way in which
-//! a spec is written never shows. What can't be proved harmless counts as breaking.
+//! It compares tools as a model sees them, requests as the API gets them and replies as a caller
+//! reads them, so the way in which a spec is written never shows. What can't be proved harmless
+//! counts as breaking.
 //!
 //! ```no_run
 //! use toolmill::diff::{Diff, Snapshot};
@@ -15,10 +16,13 @@
 //! ```
 
 mod format1;
+mod hidden;
 mod render;
+mod reply;
 mod request;
 mod schema;
 mod settings;
+mod shape;
 mod snapshot;
 mod tool;
 
@@ -27,18 +31,19 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 use toolmill_runtime::catalogue::Definition;
-use toolmill_runtime::path::Path;
 
 pub use snapshot::Snapshot;
 
 use crate::project::with_deep_stack;
 use crate::tokens;
-use crate::words::{code, literal};
+use crate::words::literal;
 
 /// All that differs between two catalogues.
 pub struct Diff {
     server: String,
     changes: Vec<Change>,
+    /// The tools whose replies hold each named shape that changed.
+    shapes: BTreeMap<String, Vec<String>>,
     /// How many tools there were, and are.
     tools: [usize; 2],
     /// The old and the new definitions of the tools that differ.
@@ -52,21 +57,41 @@ pub struct Diff {
 pub struct Change {
     /// What it means for those who use the server.
     pub class: Class,
-    /// The tool that it is in, by its old name. Without one, it is about the whole server.
+    /// The tool that it is in, by its old name. Without one, it is about a named shape or
+    /// about the whole server.
     pub tool: Option<String>,
     /// The argument that it is in, such as `filter.tags[]`.
     pub argument: Option<String>,
+    /// The named shape of replies that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<String>,
+    /// The field of the tool's reply, or of the shape, that it is in. The whole is `.`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
     /// What happened. Text from the spec stands between backticks, and holds none itself.
     pub message: String,
+}
+
+impl Change {
+    fn in_reply(class: Class, tool: Option<&str>, shape: Option<&str>, field: String, message: String) -> Self {
+        Self {
+            class,
+            tool: tool.map(str::to_owned),
+            argument: None,
+            shape: shape.map(str::to_owned),
+            field: Some(if field.is_empty() { ".".to_owned() } else { field }),
+            message,
+        }
+    }
 }
 
 /// What a change means for those who use the server, the gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Class {
-    /// A credential would go elsewhere, or a model could do more unasked.
+    /// A credential would go elsewhere, or a model could see a secret or do more unasked.
     Security,
-    /// A call that worked may be refused, or do something else.
+    /// A call that worked may be refused, do something else, or return something else.
     Breaking,
     /// More is possible, and all else is as it was.
     Additive,
@@ -77,7 +102,8 @@ pub enum Class {
 impl Diff {
     /// Compares two catalogues.
     pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
-        let (mut changes, mut touched) = (BTreeSet::new(), [Vec::new(), Vec::new()]);
+        let mut changes = BTreeSet::new();
+let mut touched = [Vec::new(), Vec::new()];
         settings::compare(
             &old.catalogue,
             &new.catalogue,
@@ -90,7 +116,9 @@ impl Diff {
                 touched.iter_mut().zip(pair).for_each(|(side, tool)| side.extend(tool));
             }
         });
+        let shapes = reply::compare_named([old, new], &mut changes);
         Self {
+            shapes,
             server: new.catalogue.name.clone(),
             changes: Vec::from_iter(changes),
             tools: [old.tools.len(), new.tools.len()],
@@ -131,9 +159,9 @@ impl Log<'_> {
     }
 
     fn note_at(&mut self, argument: &str, class: Class, message: impl Into<String>) {
-        let (tool, message) = (self.tool.map(str::to_owned), message.into());
+        let tool = self.tool.map(str::to_owned);
         let argument = (!argument.is_empty()).then(|| argument.to_owned());
-        self.changes.insert(Change { class, tool, argument, message });
+        self.changes.insert(Change { class, tool, argument, shape: None, field: None, message: message.into() });
     }
 
     /// Notes that `what` went from one value to another, if it did.
@@ -146,16 +174,6 @@ impl Log<'_> {
     fn wording<T: PartialEq>(&mut self, what: &str, old: T, new: T) {
         if old != new {
             self.note(Class::Wording, format!("reworded {what}"));
-        }
-    }
-
-    /// Notes each path that is no longer hidden from the model, and each that now is.
-    fn redactions(&mut self, old: &[Path], new: &[Path]) {
-        for path in missing_from(new, old) {
-            self.note(Class::Security, format!("{} in replies is no longer redacted", code(path)));
-        }
-        for path in missing_from(old, new) {
-            self.note(Class::Breaking, format!("{} in replies is now redacted", code(path)));
         }
     }
 }

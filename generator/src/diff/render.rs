@@ -2,6 +2,7 @@
 //!
 //! All that comes from a spec is inside code spans by now, so one line serves both kinds of prose.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde_json::json;
@@ -19,18 +20,32 @@ const CLASSES: [(Class, &str); 4] = [
 const MARKDOWN_BYTES: usize = 55_000;
 /// How many tools a line names before the rest is folded or counted.
 const NAMED_TOOLS: usize = 6;
+/// How many arguments or fields a line names before the rest is counted.
+const NAMED_PLACES: usize = 12;
+
+/// What a change is in, in the order of the lines.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Scope<'a> {
+    Server,
+    Tool,
+    Argument,
+    Reply,
+    Shape(&'a str),
+}
 
 /// The changes of one class that are alike in several tools, or that one tool has alone.
 struct Line {
     what: String,
     tools: Vec<String>,
+    /// A shape may be in hundreds of replies, so few of these tools are named.
+    is_about_replies: bool,
 }
 
 impl Diff {
     /// One line that counts the changes of each class.
     pub fn summary(&self) -> String {
         let counted = |(class, name): (Class, &str)| {
-            let number = self.changes.iter().filter(|it| it.class == class).count();
+            let number = self.changes.iter().filter(|change| change.class == class).count();
             (number > 0).then(|| format!("{} {}", grouped(number), name.to_lowercase()))
         };
         match Vec::from_iter(CLASSES.into_iter().filter_map(counted)).join(", ") {
@@ -43,10 +58,11 @@ impl Diff {
     pub fn to_text(&self) -> String {
         let mut text = format!("{}: {}\n{}", self.server, self.summary(), self.size());
         for (class, heading, lines) in self.sections() {
-            let (most_lines, most_tools) =
-                if class <= Class::Breaking { (usize::MAX, usize::MAX) } else { (20, NAMED_TOOLS) };
+            let is_grave = class <= Class::Breaking;
+            let most_lines = if is_grave { usize::MAX } else { 20 };
             text += &format!("\n{heading}\n");
             for line in lines.iter().take(most_lines) {
+                let most_tools = if is_grave && !line.is_about_replies { usize::MAX } else { line.named_tools() };
                 text += &format!("  {}\n", line.naming(&some_of(&line.tools, most_tools)));
             }
             if lines.len() > most_lines {
@@ -84,7 +100,9 @@ impl Diff {
                 }
                 text += &item;
             }
-            text.extend(is_folded.then_some("\n</details>\n"));
+            if is_folded {
+text += "\n</details>\n";
+}
         }
         text
     }
@@ -92,13 +110,16 @@ impl Diff {
     /// For a program: one object on one line, with every change.
     pub fn to_json(&self) -> String {
         let [before, after] = self.tools;
-        let json = json!({
+        let mut json = json!({
             "server": self.server,
             "breaking": self.is_breaking(),
             "tools": {"before": before, "after": after},
             "tokens": self.tokens(),
             "changes": self.changes,
         });
+        if !self.shapes.is_empty() {
+json["shapes"] = json!(self.shapes);
+}
         format!("{json}\n")
     }
 
@@ -122,36 +143,61 @@ impl Diff {
 
     fn sections(&self) -> impl Iterator<Item = (Class, &str, Vec<Line>)> {
         let section = |(class, heading)| {
-            (class, heading, lines(self.changes.iter().filter(|it| it.class == class)))
+            (class, heading, self.lines(self.changes.iter().filter(|change| change.class == class)))
         };
         CLASSES.into_iter().map(section).filter(|(.., lines)| !lines.is_empty())
     }
+
+    /// Says each change once for all of its tools, and for all the places that it has in those.
+    fn lines<'a>(&'a self, changes: impl Iterator<Item = &'a Change>) -> Vec<Line> {
+        let mut tools: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for Change { tool, argument, shape, field, message, .. } in changes {
+            let scope = match (tool, argument, shape, field) {
+                (_, _, Some(shape), _) => Scope::Shape(shape),
+                (.., Some(_)) => Scope::Reply,
+                (_, Some(_), ..) => Scope::Argument,
+                (Some(_), ..) => Scope::Tool,
+                _ => Scope::Server,
+            };
+            let users = shape.iter().flat_map(|shape| &self.shapes[shape]);
+            let place = argument.as_ref().or(field.as_ref());
+            tools.entry((scope, message, place)).or_default().extend(tool.iter().chain(users));
+        }
+        let mut places: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for ((scope, message, place), tools) in tools {
+            // Within each kind of scope, what reaches furthest comes first.
+            let rank = (scope.min(Scope::Reply), Reverse(tools.len()));
+            places.entry((rank, tools, scope, message)).or_default().extend(place);
+        }
+        let lines = places.into_iter().map(|((_, tools, scope, message), places)| Line {
+            what: scope.subject(&places) + message,
+            tools: tools.into_iter().map(code).collect(),
+            is_about_replies: scope >= Scope::Reply,
+        });
+        lines.collect()
+    }
 }
 
-/// Says each change once for all of its tools, and for all the arguments that it has in those.
-fn lines<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Line> {
-    let mut tools: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for Change { tool, argument, message, .. } in changes {
-        tools.entry((message, argument, tool.is_some())).or_default().extend(tool);
+impl Scope<'_> {
+    /// Returns the words before a message about these arguments or fields.
+    fn subject(self, places: &[&String]) -> String {
+        let listed = some_of(&Vec::from_iter(places.iter().map(code)), NAMED_PLACES);
+        match (self, places == ["."]) {
+            (Self::Server | Self::Tool, _) => String::new(),
+            (Self::Argument, _) => format!("{listed} "),
+            (Self::Reply, true) => "the reply ".to_owned(),
+            (Self::Reply, false) => format!("in the reply, {listed} "),
+            (Self::Shape(name), true) => format!("{} in replies ", code(name)),
+            (Self::Shape(name), false) => format!("in the replies' {}, {listed} ", code(name)),
+        }
     }
-    let mut arguments: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for ((message, argument, has_tools), tools) in tools {
-        // The server comes first, then whole tools, and within each what reaches furthest.
-        let rank = (has_tools, argument.is_some(), std::cmp::Reverse(tools.len()));
-        arguments.entry((rank, tools, message)).or_default().extend(argument.as_ref().map(code));
-    }
-    let line = |((_, tools, message), arguments): ((_, Vec<&String>, &String), Vec<String>)| Line {
-        what: if arguments.is_empty() {
-            message.clone()
-        } else {
-            format!("{} {message}", some_of(&arguments, 12))
-        },
-        tools: tools.into_iter().map(code).collect(),
-    };
-    arguments.into_iter().map(line).collect()
 }
 
 impl Line {
+    fn named_tools(&self) -> usize {
+ if self.is_about_replies { NAMED_TOOLS / 3 } else { NAMED_TOOLS }
+}
+
     fn naming(&self, tools: &str) -> String {
         match self.tools.len() {
             0 => self.what.clone(),
@@ -162,8 +208,9 @@ impl Line {
 
     /// Folds a long list of tools, or cuts it if it is over `room` bytes.
     fn list_item(&self, room: usize) -> String {
-        let (named, all) = (self.naming(&some_of(&self.tools, NAMED_TOOLS)), self.tools.join(", "));
-        match self.tools.len() > NAMED_TOOLS + 1 && all.len() < room {
+        let named = self.naming(&some_of(&self.tools, self.named_tools()));
+let all = self.tools.join(", ");
+        match !self.is_about_replies && self.tools.len() > NAMED_TOOLS + 1 && all.len() < room {
             true => format!("- {named} <details><summary>All of them</summary>{all}</details>\n"),
             false => format!("- {named}\n"),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use toolmill_runtime::catalogue::{Catalogue, Definition, Wire, WireBody};
+use toolmill_runtime::catalogue::{Catalogue, Definition, Repeat, Wire, WireBody};
 use toolmill_runtime::request::Location;
 
 use super::Class::{Additive, Breaking, Security};
@@ -18,7 +18,7 @@ pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, 
         server,
         credentials,
         scopes: _,
-        repeat: _,
+        repeat,
         body,
         arguments: _,
         fixed: _,
@@ -29,6 +29,14 @@ pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, 
     // A change to the credential behind a name is noted once, for the server.
     if *credentials != new.request.credentials && sent != sends {
         log.note(Security, format!("sent {sent}, sends {sends}"));
+    }
+    match &new.request.repeat {
+        same if same == repeat => {}
+        Repeat::Never => log.note(Breaking, "no longer sent again if it may have arrived"),
+        Repeat::Always => log.note(Security, "now sent again even if it may have arrived"),
+        Repeat::WithKey(header) => {
+            log.note(Additive, format!("now sent again if it has the idempotency key {}", code(header)));
+        }
     }
     let route = format!("{} {}", new.request.method, new.request.path);
     log.value(Breaking, "the request", format!("{method} {path}"), route);

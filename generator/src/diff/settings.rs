@@ -3,7 +3,7 @@
 use toolmill_runtime::catalogue::{Catalogue, Credential, Destructive, Replies, Scheme};
 
 use super::Class::{Additive, Breaking, Security, Wording};
-use super::{Log, side_by_side};
+use super::{Log, hidden, side_by_side};
 use crate::words::code;
 
 pub fn compare(old: &Catalogue, new: &Catalogue, log: &mut Log) {
@@ -19,7 +19,7 @@ pub fn compare(old: &Catalogue, new: &Catalogue, log: &mut Log) {
         toolsets,
         credentials,
         headers,
-        replies: Replies { budget, redact, envelope, not_secret: _ },
+        replies: Replies { budget, redact, envelope, not_secret },
     } = old;
 
     log.value(Security, "the base URL", server, &new.server);
@@ -29,7 +29,7 @@ pub fn compare(old: &Catalogue, new: &Catalogue, log: &mut Log) {
             (Some(before), Some(after)) if before != after => {
                 format!("was {}, is {}", credential(before), credential(after))
             }
-            (None, Some(after)) if !credentials.values().any(|it| it == after) => {
+            (None, Some(after)) if !credentials.values().any(|known| known == after) => {
                 format!("is new: {}", credential(after))
             }
             _ => continue,
@@ -43,7 +43,8 @@ pub fn compare(old: &Catalogue, new: &Catalogue, log: &mut Log) {
         destructive,
         &new.destructive,
     );
-    log.redactions(redact, &new.replies.redact);
+    hidden::compare_redactions(redact, &new.replies.redact, log);
+hidden::compare_exemptions(not_secret, &new.replies.not_secret, log);
 
     log.value(Breaking, "the name, which opens each environment variable,", name, &new.name);
     log.value(Breaking, "`expose`", expose, &new.expose);

@@ -10,7 +10,7 @@ use serde_json::Value;
 use toolmill_runtime::catalogue::shape::NamedShapes;
 use toolmill_runtime::catalogue::{Catalogue, Definition, FORMAT, attach_shared_schemas};
 
-use super::{format1, side_by_side};
+use super::{format1, hidden, side_by_side};
 use crate::files::{self, files_under};
 use crate::model::Model;
 use crate::program::Program;
@@ -37,7 +37,7 @@ impl Snapshot {
     }
 
     pub(crate) fn of_api(api: &Model) -> Self {
-        let tools = api.tools.iter().map(|it| (it.definition.name.clone(), it.definition.clone()));
+        let tools = api.tools.iter().map(|tool| (tool.definition.name.clone(), tool.definition.clone()));
         let schemas =
             api.schemas.iter().filter_map(|it| Some((it.key.clone(), it.shared.clone()?)));
         Self {
@@ -60,7 +60,7 @@ impl Snapshot {
     pub(crate) fn on_disk(folder: &Path) -> Result<Option<Self>, Error> {
         let mut files = BTreeMap::new();
         for path in files_under(folder).map_err(Error::io("list", folder))? {
-            if let Some(name) = path.strip_prefix(folder).ok().filter(|it| is_in_catalogue(it)) {
+            if let Some(name) = path.strip_prefix(folder).ok().filter(|name| is_in_catalogue(name)) {
                 files.insert(
                     name.to_owned(),
                     fs::read_to_string(&path).map_err(Error::io("read", &path))?,
@@ -73,7 +73,7 @@ impl Snapshot {
     /// The catalogue that git has for `folder` at `revision`, if it has one.
     pub(crate) fn at_revision(folder: &Path, revision: &str) -> Result<Option<Self>, Error> {
         let absolute = files::absolute(folder)?;
-        let existing = absolute.ancestors().find(|it| it.is_dir()).unwrap_or(&absolute);
+        let existing = absolute.ancestors().find(|folder| folder.is_dir()).unwrap_or(&absolute);
         let below = absolute.strip_prefix(existing).unwrap_or(&absolute);
         let git = || Program::new("git", existing);
         let listing = git().args(["ls-tree", "-r", "-z", "--end-of-options", revision]).output()?;
@@ -82,7 +82,7 @@ impl Snapshot {
         let mut objects = String::new();
         for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
             if let Some(name) =
-                Path::new(path).strip_prefix(below).ok().filter(|it| is_in_catalogue(it))
+                Path::new(path).strip_prefix(below).ok().filter(|name| is_in_catalogue(name))
             {
                 names.push(name.to_owned());
                 objects.extend(about.rsplit(' ').take(1).chain(["\n"]));
@@ -166,26 +166,27 @@ impl Snapshot {
     }
 }
 
-/// The old and the new definition of each tool that isn't the same in both. A tool that went and
-/// one that came are one tool if they have one method and path.
+/// The old and the new definition of each tool that may differ. A tool that went and one that came
+/// are one tool if they have one method and path.
 pub fn differing_tools(old: &Snapshot, new: &Snapshot) -> Vec<[Option<Definition>; 2]> {
-    let same_parts = old.schemas == new.schemas && old.shapes == new.shapes;
+    let same_shapes = old.shapes == new.shapes;
+    let same_parts = same_shapes && old.schemas == new.schemas;
     let mut pairs = Vec::new();
     let mut added = Vec::new();
     for (_, before, after) in side_by_side(&old.tools, &new.tools) {
         if same_parts && before == after {
             continue;
         }
-        match [before.map(|it| old.whole(it)), after.map(|it| new.whole(it))] {
+        match [before.map(|tool| old.whole(tool)), after.map(|tool| new.whole(tool))] {
             [None, Some(tool)] => added.push(tool),
             pair => pairs.push(pair),
         }
     }
     for pair in &mut pairs {
         if let [Some(Definition { request: gone, .. }), successor @ None] = pair {
-            let is_it =
-                |it: &Definition| it.request.method == gone.method && it.request.path == gone.path;
-            *successor = added.iter().position(is_it).map(|index| added.remove(index));
+            let has_route =
+                |tool: &Definition| tool.request.method == gone.method && tool.request.path == gone.path;
+            *successor = added.iter().position(has_route).map(|index| added.remove(index));
         }
     }
     for pair in &mut pairs {
@@ -197,7 +198,9 @@ pub fn differing_tools(old: &Snapshot, new: &Snapshot) -> Vec<[Option<Definition
             _ => {}
         }
     }
-    pairs.retain(|[before, after]| before != after);
+    // A change in a named shape may uncover what an unchanged tool hides.
+    let may_leak = |tool: &Definition| !same_shapes && hidden::hides_anything(old, tool);
+    pairs.retain(|[before, after]| before != after || before.as_ref().is_some_and(may_leak));
     pairs.extend(added.into_iter().map(|tool| [None, Some(tool)]));
     pairs
 }
@@ -210,7 +213,7 @@ fn key_of(file: &Path) -> String {
 
 fn is_in_catalogue(name: &Path) -> bool {
     name == Path::new(INDEX)
-        || (name.starts_with(TOOLS) && name.extension().is_some_and(|it| it == "json"))
+        || (name.starts_with(TOOLS) && name.extension().is_some_and(|extension| extension == "json"))
 }
 
 fn from_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Error> {

@@ -1,15 +1,16 @@
 //! Changes to one tool: what it may do, the request that it sends, and what a model reads.
 
-use toolmill_runtime::catalogue::{Annotations, Catalogue, Definition, Effect, EnvDefault};
+use serde_json::Value;
+use toolmill_runtime::catalogue::{Annotations, Condition, Definition, Effect, EnvDefault};
 
 use super::Class::{Additive, Breaking, Security, Wording};
-use super::{Log, Snapshot, missing_from, request, schema, side_by_side, went};
+use super::{Log, Snapshot, hidden, missing_from, reply, request, schema, side_by_side, went};
 use crate::schema::strings;
-use crate::words::code;
+use crate::words::{code, literal};
 
 pub fn compare(snapshots: [&Snapshot; 2], pair: &[Option<Definition>; 2], log: &mut Log) {
     match pair {
-        [Some(old), Some(new)] => changed(snapshots.map(|side| &side.catalogue), old, new, log),
+        [Some(old), Some(new)] => changed(snapshots, old, new, log),
         [None, Some(new)] => added(snapshots[0], new, log),
         [_, None] => log.note(Breaking, "removed"),
     }
@@ -30,7 +31,7 @@ fn added(before: &Snapshot, tool: &Definition, log: &mut Log) {
     }
 }
 
-fn changed(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log: &mut Log) {
+fn changed(snapshots: [&Snapshot; 2], old: &Definition, new: &Definition, log: &mut Log) {
     // Every field is named, so that one which is added doesn't compile until it is compared.
     let Definition {
         name,
@@ -49,7 +50,7 @@ fn changed(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log:
         rules: _,
         effect_rule: _,
         destructive_when: _,
-        secret_arguments: _,
+        secret_arguments,
         reply: _,
         paging: _,
     } = old;
@@ -66,8 +67,18 @@ fn changed(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log:
     if *effect == new.effect {
         compare_hints(*annotations, new.annotations, log);
     }
-    log.redactions(redact, &new.redact);
-    request::compare(catalogues, old, new, log);
+    hidden::compare_redactions(redact, &new.redact, log);
+    request::compare(snapshots.map(|side| &side.catalogue), old, new, log);
+reply::compare(snapshots, old, new, log);
+compare_conditions(old, new, log);
+for name in missing_from(&new.secret_arguments, secret_arguments) {
+if new.request.arguments.contains_key(name) {
+log.note_at(name, Security, "no longer kept out of the log");
+}
+}
+for name in missing_from(secret_arguments, &new.secret_arguments) {
+log.note_at(name, Additive, "now kept out of the log");
+}
     compare_arguments(old, new, log);
     compare_defaults(old, new, log);
 
@@ -87,6 +98,36 @@ fn changed(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log:
     }
     log.wording("description", (title, description), (&new.title, &new.description));
     log.wording("keywords", keywords, &new.keywords);
+}
+
+/// Notes each value of an argument that starts or stops making a call destructive.
+fn compare_conditions(old: &Definition, new: &Definition, log: &mut Log) {
+    // Returns each argument and value that is destructive in `tool`, and not in `other`.
+    let only_in = |tool: &Definition, other: &Definition| {
+        let mut found = Vec::new();
+        for Condition { argument, values } in &tool.destructive_when {
+            let others = other.destructive_when.iter().filter(|known| known.argument == *argument);
+            if other.effect == Effect::Destroy || others.clone().any(|known| known.values.is_empty()) {
+                continue;
+            }
+            if values.is_empty() {
+                found.push((argument.clone(), "set".to_owned()));
+            }
+            let is_new = |value: &&Value| !others.clone().any(|known| known.values.contains(value));
+            found.extend(values.iter().filter(is_new).map(|value| (argument.clone(), literal(value))));
+        }
+        found
+    };
+    for (argument, value) in only_in(old, new) {
+        log.note_at(argument.as_str(), Security, format!("no longer destructive when {value}"));
+    }
+    for (argument, value) in only_in(new, old) {
+        let is_new = argument.keys().next().is_some_and(|name| {
+            new.request.arguments.contains_key(name) && !old.request.arguments.contains_key(name)
+        });
+        let class = if is_new { Additive } else { Breaking };
+        log.note_at(argument.as_str(), class, format!("now destructive when {value}"));
+    }
 }
 
 /// Clients ask their users less about a tool that claims to be safer.

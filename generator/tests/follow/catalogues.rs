@@ -15,7 +15,7 @@ fn format_1_opens_and_a_change_to_any_of_its_values_shows() {
 
 #[test]
 fn format_2_opens_and_a_change_to_any_of_its_values_shows() {
-    assert_every_value_is_compared("format-2", &[]);
+    assert_every_value_is_compared("format-2", &["catalogue/shapes/Note.json"]);
 }
 
 /// `upgrade/format-1` is what the last generator of format 1 wrote for the spec beside it.
@@ -88,6 +88,8 @@ fn assert_every_value_is_compared(fixture: &str, more_files: &[&str]) {
                     "read" => "write",
                     "basic" => "bearer",
                     _ if pointer.ends_with("/in") => "cookie",
+                    _ if pointer.contains("/shape/") || file.contains("/shapes/") => "integer",
+                    "cursor" => "link",
                     "bearer" | "header" | "query" | "cookie" | "oauth2" => "basic",
                     "form" | "multipart" => "json",
                     "allow_reserved" => "verbatim",

@@ -6,6 +6,7 @@ mod init;
 #[cfg(unix)]
 mod pull_request;
 mod rendering;
+mod replies;
 mod report;
 mod soundness;
 mod support;

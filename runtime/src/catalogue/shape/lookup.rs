@@ -84,6 +84,33 @@ impl Shape {
         (!found.is_empty()).then(|| Self::union(found))
     }
 
+    /// Returns this shape and every shape inside it, each named one once.
+    pub fn descendants<'a>(&'a self, names: &'a NamedShapes) -> impl Iterator<Item = &'a Self> {
+        let mut seen = HashSet::new();
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let shape = pending.pop()?;
+            match shape {
+                Self::Named(name) if !seen.insert(name) => {}
+                Self::Object(object) => {
+                    pending.extend(object.fields.values().map(|field| &field.shape));
+                    pending.extend(object.rest.as_deref());
+                }
+                _ => pending.extend(shape.alternatives(names)),
+            }
+            Some(shape)
+        })
+    }
+
+    /// Returns the name of each field at any depth, once for each object that declares it.
+    pub fn field_names<'a>(&'a self, names: &'a NamedShapes) -> impl Iterator<Item = &'a str> {
+        let fields = self.descendants(names).filter_map(|shape| match shape {
+            Self::Object(object) => Some(object.fields.keys()),
+            _ => None,
+        });
+        fields.flatten().map(String::as_str)
+    }
+
     /// Returns the shapes that a path reaches from this one without a key.
     fn alternatives<'a>(&'a self, names: &'a NamedShapes) -> &'a [Self] {
         match self {
