@@ -50,7 +50,8 @@ impl Diff {
 
     fn compare(&self, config: &Path) -> Outcome {
         let project = codegen::open(config)?;
-        let (new, folder) = (Snapshot::of_api(&project.api()?), project.config.output());
+        let new = Snapshot::of_api(&project.api()?);
+        let folder = project.config.output();
         let old = match &self.base {
             None => Snapshot::read(&folder)?,
             Some(revision) => Snapshot::at_revision(&folder, revision)?.unwrap_or_else(|| {

@@ -37,7 +37,9 @@ impl<'a> Side<'a> {
             Step::AnyDepth => Some("**"),
             Step::Slice(_) => None,
         }));
-        self.hidden.iter().any(|hidden| hidden == path || (!keys.contains(&"**") && hidden.matches(&keys)))
+        self.hidden
+            .iter()
+            .any(|hidden| hidden == path || (!keys.contains(&"**") && hidden.matches(&keys)))
     }
 
     /// Returns how many objects in the reply declare each name.
@@ -70,12 +72,16 @@ pub fn compare(snapshots: [&Snapshot; 2], old: &Definition, new: &Definition, lo
             log.note(Breaking, format!("{} in replies is now sealed", code(path)));
         }
     }
-    let is_gone = |path: &&Path| new.lookup(path) != Lookup::Found && old.lookup(path) == Lookup::Found;
+    let is_gone =
+        |path: &&Path| new.lookup(path) != Lookup::Found && old.lookup(path) == Lookup::Found;
     for path in old.hidden.iter().filter(is_gone) {
         let successors = new_unhidden_fields(&old, &new);
         if !successors.is_empty() {
             let successors = some_of(&successors, 4);
-            let message = format!("hidden {} is gone from replies, and may now be shown as {successors}", code(path));
+            let message = format!(
+                "hidden {} is gone from replies, and may now be shown as {successors}",
+                code(path)
+            );
             log.note(Security, message);
         }
     }
@@ -84,8 +90,10 @@ pub fn compare(snapshots: [&Snapshot; 2], old: &Definition, new: &Definition, lo
 /// Returns the fields that a hidden one may have been renamed to.
 fn new_unhidden_fields(old: &Side, new: &Side) -> Vec<String> {
     let before = old.field_counts();
-    let is_hidden = |name: &str| new.hidden.iter().any(|path| path.keys().next_back() == Some(name));
-    let added = new.field_counts().into_iter().filter(|(name, count)| before.get(name) < Some(count));
+    let is_hidden =
+        |name: &str| new.hidden.iter().any(|path| path.keys().next_back() == Some(name));
+    let added =
+        new.field_counts().into_iter().filter(|(name, count)| before.get(name) < Some(count));
     added.filter(|(name, _)| !is_hidden(name)).map(|(name, _)| code(name)).collect()
 }
 

@@ -73,7 +73,13 @@ pub struct Change {
 }
 
 impl Change {
-    fn in_reply(class: Class, tool: Option<&str>, shape: Option<&str>, field: String, message: String) -> Self {
+    fn in_reply(
+        class: Class,
+        tool: Option<&str>,
+        shape: Option<&str>,
+        field: String,
+        message: String,
+    ) -> Self {
         Self {
             class,
             tool: tool.map(str::to_owned),
@@ -103,7 +109,7 @@ impl Diff {
     /// Compares two catalogues.
     pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
         let mut changes = BTreeSet::new();
-let mut touched = [Vec::new(), Vec::new()];
+        let mut touched = [Vec::new(), Vec::new()];
         settings::compare(
             &old.catalogue,
             &new.catalogue,
@@ -161,7 +167,14 @@ impl Log<'_> {
     fn note_at(&mut self, argument: &str, class: Class, message: impl Into<String>) {
         let tool = self.tool.map(str::to_owned);
         let argument = (!argument.is_empty()).then(|| argument.to_owned());
-        self.changes.insert(Change { class, tool, argument, shape: None, field: None, message: message.into() });
+        self.changes.insert(Change {
+            class,
+            tool,
+            argument,
+            shape: None,
+            field: None,
+            message: message.into(),
+        });
     }
 
     /// Notes that `what` went from one value to another, if it did.

@@ -62,7 +62,11 @@ impl Diff {
             let most_lines = if is_grave { usize::MAX } else { 20 };
             text += &format!("\n{heading}\n");
             for line in lines.iter().take(most_lines) {
-                let most_tools = if is_grave && !line.is_about_replies { usize::MAX } else { line.named_tools() };
+                let most_tools = if is_grave && !line.is_about_replies {
+                    usize::MAX
+                } else {
+                    line.named_tools()
+                };
                 text += &format!("  {}\n", line.naming(&some_of(&line.tools, most_tools)));
             }
             if lines.len() > most_lines {
@@ -101,8 +105,8 @@ impl Diff {
                 text += &item;
             }
             if is_folded {
-text += "\n</details>\n";
-}
+                text += "\n</details>\n";
+            }
         }
         text
     }
@@ -118,8 +122,8 @@ text += "\n</details>\n";
             "changes": self.changes,
         });
         if !self.shapes.is_empty() {
-json["shapes"] = json!(self.shapes);
-}
+            json["shapes"] = json!(self.shapes);
+        }
         format!("{json}\n")
     }
 
@@ -195,8 +199,8 @@ impl Scope<'_> {
 
 impl Line {
     fn named_tools(&self) -> usize {
- if self.is_about_replies { NAMED_TOOLS / 3 } else { NAMED_TOOLS }
-}
+        if self.is_about_replies { NAMED_TOOLS / 3 } else { NAMED_TOOLS }
+    }
 
     fn naming(&self, tools: &str) -> String {
         match self.tools.len() {
@@ -209,7 +213,7 @@ impl Line {
     /// Folds a long list of tools, or cuts it if it is over `room` bytes.
     fn list_item(&self, room: usize) -> String {
         let named = self.naming(&some_of(&self.tools, self.named_tools()));
-let all = self.tools.join(", ");
+        let all = self.tools.join(", ");
         match !self.is_about_replies && self.tools.len() > NAMED_TOOLS + 1 && all.len() < room {
             true => format!("- {named} <details><summary>All of them</summary>{all}</details>\n"),
             false => format!("- {named}\n"),

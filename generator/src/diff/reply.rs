@@ -45,7 +45,10 @@ pub fn compare(snapshots: [&Snapshot; 2], old: &Definition, new: &Definition, lo
 }
 
 /// Notes the changes to each named shape once. Returns the tools that each changed shape is in.
-pub fn compare_named(snapshots: [&Snapshot; 2], changes: &mut BTreeSet<Change>) -> BTreeMap<String, Vec<String>> {
+pub fn compare_named(
+    snapshots: [&Snapshot; 2],
+    changes: &mut BTreeSet<Change>,
+) -> BTreeMap<String, Vec<String>> {
     let names = snapshots.map(|side| &side.shapes);
     let referrers = LazyCell::new(|| snapshots.map(Referrers::of));
     let mut users = BTreeMap::new();
@@ -68,10 +71,13 @@ fn compare_paging(old: Option<&Paging>, new: Option<&Paging>, log: &mut Log) {
     match (old, new) {
         (None, None) => {}
         (None, Some(new)) => log.note(Additive, format!("now paged by {}", code(&new.argument))),
-        (Some(old), None) => log.note(Breaking, format!("no longer paged by {}", code(&old.argument))),
+        (Some(old), None) => {
+            log.note(Breaking, format!("no longer paged by {}", code(&old.argument)))
+        }
         (Some(old), Some(new)) => {
-            let [old, new]: [BTreeMap<String, Value>; 2] = [old, new]
-                .map(|paging| serde_json::from_value(serde_json::json!(paging)).unwrap_or_default());
+            let [old, new]: [BTreeMap<String, Value>; 2] = [old, new].map(|paging| {
+                serde_json::from_value(serde_json::json!(paging)).unwrap_or_default()
+            });
             for (key, before, after) in side_by_side(&old, &new) {
                 let class = if before.is_none() { Additive } else { Breaking };
                 log.value(class, &format!("`paging.{key}`"), before, after);

@@ -35,7 +35,10 @@ pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, 
         Repeat::Never => log.note(Breaking, "no longer sent again if it may have arrived"),
         Repeat::Always => log.note(Security, "now sent again even if it may have arrived"),
         Repeat::WithKey(header) => {
-            log.note(Additive, format!("now sent again if it has the idempotency key {}", code(header)));
+            log.note(
+                Additive,
+                format!("now sent again if it has the idempotency key {}", code(header)),
+            );
         }
     }
     let route = format!("{} {}", new.request.method, new.request.path);

@@ -44,7 +44,7 @@ pub fn compare(old: &Catalogue, new: &Catalogue, log: &mut Log) {
         &new.destructive,
     );
     hidden::compare_redactions(redact, &new.replies.redact, log);
-hidden::compare_exemptions(not_secret, &new.replies.not_secret, log);
+    hidden::compare_exemptions(not_secret, &new.replies.not_secret, log);
 
     log.value(Breaking, "the name, which opens each environment variable,", name, &new.name);
     log.value(Breaking, "`expose`", expose, &new.expose);

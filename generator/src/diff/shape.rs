@@ -28,7 +28,9 @@ pub fn compare(old: &Shape, new: &Shape, names: [&NamedShapes; 2]) -> Vec<FieldC
         }
         let old = View::of(&old, names[0]);
         let new = View::of(&new, names[1]);
-        changes.extend(compare_types(&old, &new).into_iter().map(|(class, what)| (path.clone(), class, what)));
+        changes.extend(
+            compare_types(&old, &new).into_iter().map(|(class, what)| (path.clone(), class, what)),
+        );
         if old.is_any || new.is_any || !seen.insert((old.identity(), new.identity())) {
             continue;
         }
@@ -36,7 +38,8 @@ pub fn compare(old: &Shape, new: &Shape, names: [&NamedShapes; 2]) -> Vec<FieldC
             changes.push((path, Breaking, "is too involved to compare".to_owned()));
             break;
         }
-        let inside = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+        let inside =
+            |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
         if !old.objects.is_empty() && !new.objects.is_empty() {
             let mut added = new.fields();
             for (name, before) in old.fields() {
@@ -45,15 +48,22 @@ pub fn compare(old: &Shape, new: &Shape, names: [&NamedShapes; 2]) -> Vec<FieldC
                     continue;
                 };
                 match (before.optional, after.optional) {
-                    (false, true) => changes.push((inside(name), Breaking, "may now be absent".to_owned())),
-                    (true, false) => changes.push((inside(name), Additive, "now always present".to_owned())),
+                    (false, true) => {
+                        changes.push((inside(name), Breaking, "may now be absent".to_owned()))
+                    }
+                    (true, false) => {
+                        changes.push((inside(name), Additive, "now always present".to_owned()))
+                    }
                     _ => {}
                 }
                 places.push_back((inside(name), before.shapes, after.shapes));
             }
-            changes.extend(added.into_keys().map(|name| (inside(name), Additive, "added".to_owned())));
+            changes
+                .extend(added.into_keys().map(|name| (inside(name), Additive, "added".to_owned())));
             match [old.rest(), new.rest()] {
-                [before, after] if !before.is_empty() && !after.is_empty() => places.push_back((inside("*"), before, after)),
+                [before, after] if !before.is_empty() && !after.is_empty() => {
+                    places.push_back((inside("*"), before, after))
+                }
                 [before, _] if before.iter().any(|rest| **rest != Shape::Any) => {
                     changes.push((inside("*"), Breaking, "removed".to_owned()));
                 }
@@ -127,7 +137,8 @@ pub struct Referrers<'a> {
 impl<'a> Referrers<'a> {
     pub fn of(snapshot: &'a Snapshot) -> Self {
         let replies = snapshot.tools.iter();
-        let replies = replies.filter_map(|(name, tool)| Some((name.as_str(), tool.reply.shape.as_ref()?.get())));
+        let replies = replies
+            .filter_map(|(name, tool)| Some((name.as_str(), tool.reply.shape.as_ref()?.get())));
         Self { tools: invert(replies), shapes: invert(snapshot.shapes.iter()) }
     }
 
@@ -145,7 +156,9 @@ impl<'a> Referrers<'a> {
     }
 }
 
-fn invert<'a>(shapes: impl Iterator<Item = (&'a str, &'a Shape)>) -> BTreeMap<String, Vec<&'a str>> {
+fn invert<'a>(
+    shapes: impl Iterator<Item = (&'a str, &'a Shape)>,
+) -> BTreeMap<String, Vec<&'a str>> {
     let mut referrers = BTreeMap::<_, Vec<_>>::new();
     for (referrer, shape) in shapes {
         for inner in shape.descendants(&NamedShapes::default()) {

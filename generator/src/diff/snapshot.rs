@@ -37,9 +37,10 @@ impl Snapshot {
     }
 
     pub(crate) fn of_api(api: &Model) -> Self {
-        let tools = api.tools.iter().map(|tool| (tool.definition.name.clone(), tool.definition.clone()));
+        let tools =
+            api.tools.iter().map(|tool| (tool.definition.name.clone(), tool.definition.clone()));
         let schemas =
-            api.schemas.iter().filter_map(|it| Some((it.key.clone(), it.shared.clone()?)));
+            api.schemas.iter().filter_map(|named| Some((named.key.clone(), named.shared.clone()?)));
         Self {
             catalogue: api.catalogue.clone(),
             tools: tools.collect(),
@@ -60,7 +61,8 @@ impl Snapshot {
     pub(crate) fn on_disk(folder: &Path) -> Result<Option<Self>, Error> {
         let mut files = BTreeMap::new();
         for path in files_under(folder).map_err(Error::io("list", folder))? {
-            if let Some(name) = path.strip_prefix(folder).ok().filter(|name| is_in_catalogue(name)) {
+            if let Some(name) = path.strip_prefix(folder).ok().filter(|name| is_in_catalogue(name))
+            {
                 files.insert(
                     name.to_owned(),
                     fs::read_to_string(&path).map_err(Error::io("read", &path))?,
@@ -184,8 +186,9 @@ pub fn differing_tools(old: &Snapshot, new: &Snapshot) -> Vec<[Option<Definition
     }
     for pair in &mut pairs {
         if let [Some(Definition { request: gone, .. }), successor @ None] = pair {
-            let has_route =
-                |tool: &Definition| tool.request.method == gone.method && tool.request.path == gone.path;
+            let has_route = |tool: &Definition| {
+                tool.request.method == gone.method && tool.request.path == gone.path
+            };
             *successor = added.iter().position(has_route).map(|index| added.remove(index));
         }
     }
@@ -213,7 +216,8 @@ fn key_of(file: &Path) -> String {
 
 fn is_in_catalogue(name: &Path) -> bool {
     name == Path::new(INDEX)
-        || (name.starts_with(TOOLS) && name.extension().is_some_and(|extension| extension == "json"))
+        || (name.starts_with(TOOLS)
+            && name.extension().is_some_and(|extension| extension == "json"))
 }
 
 fn from_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Error> {

@@ -69,16 +69,16 @@ fn changed(snapshots: [&Snapshot; 2], old: &Definition, new: &Definition, log: &
     }
     hidden::compare_redactions(redact, &new.redact, log);
     request::compare(snapshots.map(|side| &side.catalogue), old, new, log);
-reply::compare(snapshots, old, new, log);
-compare_conditions(old, new, log);
-for name in missing_from(&new.secret_arguments, secret_arguments) {
-if new.request.arguments.contains_key(name) {
-log.note_at(name, Security, "no longer kept out of the log");
-}
-}
-for name in missing_from(secret_arguments, &new.secret_arguments) {
-log.note_at(name, Additive, "now kept out of the log");
-}
+    reply::compare(snapshots, old, new, log);
+    compare_conditions(old, new, log);
+    for name in missing_from(&new.secret_arguments, secret_arguments) {
+        if new.request.arguments.contains_key(name) {
+            log.note_at(name, Security, "no longer kept out of the log");
+        }
+    }
+    for name in missing_from(secret_arguments, &new.secret_arguments) {
+        log.note_at(name, Additive, "now kept out of the log");
+    }
     compare_arguments(old, new, log);
     compare_defaults(old, new, log);
 
@@ -107,14 +107,18 @@ fn compare_conditions(old: &Definition, new: &Definition, log: &mut Log) {
         let mut found = Vec::new();
         for Condition { argument, values } in &tool.destructive_when {
             let others = other.destructive_when.iter().filter(|known| known.argument == *argument);
-            if other.effect == Effect::Destroy || others.clone().any(|known| known.values.is_empty()) {
+            if other.effect == Effect::Destroy
+                || others.clone().any(|known| known.values.is_empty())
+            {
                 continue;
             }
             if values.is_empty() {
                 found.push((argument.clone(), "set".to_owned()));
             }
             let is_new = |value: &&Value| !others.clone().any(|known| known.values.contains(value));
-            found.extend(values.iter().filter(is_new).map(|value| (argument.clone(), literal(value))));
+            found.extend(
+                values.iter().filter(is_new).map(|value| (argument.clone(), literal(value))),
+            );
         }
         found
     };

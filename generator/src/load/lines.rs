@@ -20,7 +20,7 @@ pub fn locate(text: &str, pointers: &[&str]) -> Vec<Excerpt> {
     let mut spans = wanted.map(|pointer| (pointer, None)).collect();
     // What a file that no longer parses gave until then is still of use.
     let _ = deserialize(text, Finder { text, pointer: String::new(), spans: &mut spans });
-    let span = |pointer: &&str| ancestors(pointer).find_map(|it| spans[it].clone());
+    let span = |pointer: &&str| ancestors(pointer).find_map(|ancestor| spans[ancestor].clone());
     let found: Vec<_> = pointers.iter().map(|pointer| span(pointer).unwrap_or_default()).collect();
     Excerpt::all(text, &found)
 }

@@ -27,7 +27,7 @@ pub struct Spec {
     pub dialect: Dialect,
     /// What is wrong with the overlays.
     pub refusals: Vec<Refusal>,
-    /// Keys that stand twice. They matter only where a tool depends on them.
+    /// Duplicate keys. They matter only where a tool depends on them.
     pub duplicates: Vec<Place>,
     /// A file that can't be used holds the reason, which counts only if a tool reaches it.
     files: BTreeMap<PathBuf, Result<Document, Unusable>>,
@@ -78,7 +78,7 @@ impl Spec {
         let own_folder = config.spec().with_file_name(".");
         let folders = config.ref_folders.iter().map(|folder| config.resolve(folder).join("."));
         let allowed: Vec<_> =
-            folders.chain([own_folder]).flat_map(|it| it.canonicalize()).collect();
+            folders.chain([own_folder]).flat_map(|folder| folder.canonicalize()).collect();
         spec.add_referred_files(vec![config.spec()], &allowed);
         for path in config.overlays.iter().map(|path| config.resolve(path)) {
             let text = read_text(&path)?;
@@ -93,7 +93,7 @@ impl Spec {
         self.bytes
     }
 
-    /// Whether a reference spells the first file's name.
+    /// Whether a reference holds the first file's name.
     #[cfg(feature = "cli")]
     pub fn is_root_referred_to(&self) -> bool {
         self.is_root_referred_to
@@ -111,7 +111,8 @@ impl Spec {
     }
 
     pub fn locate(&self, file: &Path, pointers: &[&str]) -> Vec<Excerpt> {
-        self.document(file).map_or_else(Vec::new, |it| lines::locate(&it.text, pointers))
+        self.document(file)
+            .map_or_else(Vec::new, |document| lines::locate(&document.text, pointers))
     }
 
     fn document(&self, file: &Path) -> Option<&Document> {
@@ -216,7 +217,7 @@ pub fn decode(source: impl Read) -> io::Result<String> {
 /// The file that the part of a reference before `#` names, unless that is a URL.
 fn file_target(from: &Path, file: &str) -> Option<PathBuf> {
     let is_url =
-        file.starts_with("//") || file.split('/').next().is_some_and(|it| it.contains(':'));
+        file.starts_with("//") || file.split('/').next().is_some_and(|first| first.contains(':'));
     let file = percent_decode_str(file).decode_utf8_lossy();
     (!is_url).then(|| tidy(&from.with_file_name(file.as_ref())))
 }

@@ -1,4 +1,4 @@
-//! A value in a spec that knows where it stands, and how to follow a `$ref` from there.
+//! A value in a spec that knows its location, and how to follow a `$ref` from there.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,7 @@ impl<'s> Node<'s> {
         self.get(key).map(Self::follow).transpose()
     }
 
-    /// The end of a row of keys, for what a tool can do without.
+    /// The entry that `keys` lead to, or `None` if one is missing or malformed.
     pub fn find(&self, keys: &[&str]) -> Option<Self> {
         keys.iter().try_fold(self.clone(), |node, key| node.get(key)?.follow().ok())
     }

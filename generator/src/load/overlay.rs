@@ -78,8 +78,9 @@ impl Action {
             );
         }
         // From the end, so that taking an item out of a list moves none that is still to come.
-        pointers
-            .sort_by_cached_key(|it| Vec::from_iter(pointer_keys(it).map(|key| (key.len(), key))));
+        pointers.sort_by_cached_key(|pointer| {
+            Vec::from_iter(pointer_keys(pointer).map(|key| (key.len(), key)))
+        });
         pointers.dedup();
         pointers.reverse();
 

@@ -10,7 +10,7 @@ use crate::refusal::push_key;
 
 pub struct Parsed {
     pub value: Value,
-    /// The pointer of each key that stands twice, with different values.
+    /// The pointer of each key that occurs twice, with different values.
     pub duplicates: Vec<String>,
 }
 
@@ -24,8 +24,22 @@ pub fn parse(text: &str) -> Result<Parsed, SyntaxError> {
         return Err(SyntaxError { message: too_deep(), offset });
     }
     let mut state = State { budget: limits::expanded_bytes(text.len()), duplicates: Vec::new() };
-    let value = deserialize(text, Builder { state: &mut state, depth: 0 })?;
+    let value = deserialize(text, Builder { state: &mut state, depth: 0 });
+    let value = value.map_err(|error| common_cause(text, error.offset).unwrap_or(error))?;
     Ok(Parsed { value, duplicates: state.duplicates })
+}
+
+/// Returns the cause of an error at `offset`, if it is one that the parser's message hides.
+fn common_cause(text: &str, offset: usize) -> Option<SyntaxError> {
+    let content = text.trim_start();
+    if content.starts_with("//") || content.starts_with("/*") {
+        let message = "the file opens with a comment, which JSON doesn't allow".to_owned();
+        return Some(SyntaxError { message, offset: text.len() - content.len() });
+    }
+    let line_start = text.get(..offset)?.rfind('\n').map_or(0, |newline| newline + 1);
+    let has_tab = !is_json(text) && text[line_start..].trim_start_matches(' ').starts_with('\t');
+    let message = "this line is indented with a tab, and YAML allows only spaces".to_owned();
+    has_tab.then_some(SyntaxError { message, offset })
 }
 
 /// Where far too many brackets are open. The YAML parser scans a whole file before we can count its

@@ -11,14 +11,14 @@ use crate::words::code;
 /// An OpenAPI description that has just come.
 pub struct Arrival {
     value: Value,
-    /// The text as it came, if a key stands twice in it. Sorting would choose between the two.
+    /// The text as it came, if a key occurs twice in it. Sorting would choose between the two.
     ambiguous: Option<String>,
 }
 
 impl Arrival {
     /// The spec that `body` is, as JSON or YAML, or that it holds, as an HTML page.
     pub fn find(body: &str) -> Result<Self, Error> {
-        let body = without_mark(body);
+        let body = without_bom(body);
         let none = |why: String| Error::Source(format!("gave no spec: {why}"));
         if body.trim_start().starts_with('<') {
             let value =
@@ -48,16 +48,16 @@ impl Arrival {
 
     /// Whether `stored` says the same, however it is laid out.
     pub fn is_same_as(&self, stored: &str) -> bool {
-        let is_same = |it: Parsed| {
-            it.value == self.value && it.duplicates.is_empty() == self.ambiguous.is_none()
+        let is_same = |parsed: Parsed| {
+            parsed.value == self.value && parsed.duplicates.is_empty() == self.ambiguous.is_none()
         };
-        parse::parse(without_mark(stored)).is_ok_and(is_same)
+        parse::parse(without_bom(stored)).is_ok_and(is_same)
     }
 
     /// With sorted keys and a line for each value, as JSON if `path` ends so and else as YAML.
     pub fn into_text(self, path: &Path) -> String {
         self.ambiguous.unwrap_or_else(|| {
-            match path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
+            match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
                 true => format!("{:#}\n", self.value),
                 false => serde_yaml::to_string(&self.value).expect("YAML can hold any JSON"),
             }
@@ -65,7 +65,7 @@ impl Arrival {
     }
 }
 
-fn without_mark(text: &str) -> &str {
+fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
@@ -75,7 +75,8 @@ fn is_spec(value: &Value) -> bool {
 
 /// The spec with the most paths among the JSON objects in `page`.
 fn embedded(page: &str) -> Option<Value> {
-    let (mut specs, mut rest) = (Vec::new(), page);
+    let mut specs = Vec::new();
+    let mut rest = page;
     while let Some(start) = rest.find('{') {
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter();
         let value = values.next().and_then(Result::ok);
@@ -83,7 +84,7 @@ fn embedded(page: &str) -> Option<Value> {
         collect_specs(value.unwrap_or_default(), &mut specs);
     }
     let mut spec =
-        specs.into_iter().max_by_key(|it| it["paths"].as_object().map(|paths| paths.len()))?;
+        specs.into_iter().max_by_key(|spec| spec["paths"].as_object().map(|paths| paths.len()))?;
     spec.sort_all_objects();
     Some(spec)
 }
@@ -91,8 +92,10 @@ fn embedded(page: &str) -> Option<Value> {
 fn collect_specs(value: Value, specs: &mut Vec<Value>) {
     match value {
         _ if is_spec(&value) && value["paths"].is_object() => specs.push(value),
-        Value::Object(entries) => entries.into_iter().for_each(|(_, it)| collect_specs(it, specs)),
-        Value::Array(items) => items.into_iter().for_each(|it| collect_specs(it, specs)),
+        Value::Object(entries) => {
+            entries.into_iter().for_each(|(_, entry)| collect_specs(entry, specs))
+        }
+        Value::Array(items) => items.into_iter().for_each(|item| collect_specs(item, specs)),
         Value::String(text) if text.starts_with('{') => {
             collect_specs(text.parse().unwrap_or_default(), specs)
         }

@@ -13,8 +13,8 @@ use crate::config::SourceHeader;
 use crate::words::code;
 use crate::{Error, limits, load};
 
-const MOST_REDIRECTS: usize = 10;
-const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_REDIRECTS: usize = 10;
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 const DEADLINE: Duration = Duration::from_secs(300);
 
 pub fn is_url(text: &str) -> bool {
@@ -42,7 +42,7 @@ pub fn headers(configured: &BTreeMap<String, SourceHeader>) -> Result<HeaderMap,
         let fault =
             |why: &str| Error::Source(format!("the header {} of `[source]` {why}", code(name)));
         // An unset secret of a workflow arrives as an empty variable.
-        let secret = std::env::var(env).ok().filter(|it| !it.trim().is_empty());
+        let secret = std::env::var(env).ok().filter(|secret| !secret.trim().is_empty());
         let secret =
             secret.ok_or_else(|| fault(&format!("needs {}, which isn't set", code(env))))?;
         let mut value = HeaderValue::try_from(format!("{prefix}{}", secret.trim()))
@@ -58,7 +58,7 @@ pub fn get(url: &str, headers: &HeaderMap) -> Result<String, Error> {
     let fail = |why: String| Error::Source(why);
     let first = origin(url).ok_or_else(|| fail("is no valid http or https URL".to_owned()))?;
     let mut url = url.to_owned();
-    for _ in 0..=MOST_REDIRECTS {
+    for _ in 0..=MAX_REDIRECTS {
         let is_secure = url.to_lowercase().starts_with("https:");
         let mut request = agent(is_secure).get(&url);
         for (name, value) in headers.iter().filter(|_| origin(&url).as_ref() == Some(&first)) {
@@ -67,8 +67,10 @@ pub fn get(url: &str, headers: &HeaderMap) -> Result<String, Error> {
         let response =
             request.call().map_err(|error| fail(format!("can't be fetched: {error}")))?;
         let status = response.status();
-        let location = response.headers().get(header::LOCATION).and_then(|it| it.to_str().ok());
-        match location.filter(|_| status.is_redirection()).and_then(|it| resolve(&url, it)) {
+        let location =
+            response.headers().get(header::LOCATION).and_then(|value| value.to_str().ok());
+        match location.filter(|_| status.is_redirection()).and_then(|target| resolve(&url, target))
+        {
             Some(next) if is_secure && !next.to_lowercase().starts_with("https:") => {
                 return Err(fail(format!("redirects to {}, which isn't secure", shown(&next))));
             }
@@ -77,7 +79,7 @@ pub fn get(url: &str, headers: &HeaderMap) -> Result<String, Error> {
             None => return Err(fail(format!("answered {status}"))),
         }
     }
-    Err(fail(format!("redirects more than {MOST_REDIRECTS} times")))
+    Err(fail(format!("redirects more than {MAX_REDIRECTS} times")))
 }
 
 fn origin(url: &str) -> Option<String> {
@@ -104,15 +106,17 @@ fn agent(is_secure: bool) -> ureq::Agent {
     #[allow(deprecated, reason = "aws-lc is far slower to build")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder()
-        .root_certs(RootCerts::from(roots.iter().map(|it| Certificate::from_der(it).to_owned())))
+        .root_certs(RootCerts::from(
+            roots.iter().map(|root| Certificate::from_der(root).to_owned()),
+        ))
         .unversioned_rustls_crypto_provider(provider);
     let config = ureq::Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("toolmill/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
         .max_redirects(0)
-        .timeout_connect(Some(PATIENCE))
-        .timeout_per_read(Some(PATIENCE))
+        .timeout_connect(Some(IDLE_TIMEOUT))
+        .timeout_per_read(Some(IDLE_TIMEOUT))
         .timeout_global(Some(DEADLINE));
     config.build().new_agent()
 }

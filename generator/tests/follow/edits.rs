@@ -9,15 +9,15 @@ use crate::support::{diff_to, edited, shop, snapshot, yaml};
 fn check(edit: &str, diff: &Diff, expected: &str) -> Result<(), String> {
     let line = |Change { class, tool, argument, message, .. }: &Change| {
         let place: String =
-            [tool, argument].into_iter().flatten().map(|it| format!(" {it}")).collect();
+            [tool, argument].into_iter().flatten().map(|part| format!(" {part}")).collect();
         format!("{class:?}{place}: {message}")
     };
     let changes = diff.changes();
     let gravest =
-        Vec::from_iter(changes.iter().filter(|it| it.class == changes[0].class).map(line));
+        Vec::from_iter(changes.iter().filter(|change| change.class == changes[0].class).map(line));
     let is_breaking = expected.starts_with("Breaking") || expected.starts_with("Security");
     let is_found =
-        gravest.iter().any(|it| it == expected) || (gravest.is_empty() && expected == "none");
+        gravest.iter().any(|line| line == expected) || (gravest.is_empty() && expected == "none");
     match is_found && diff.is_breaking() == is_breaking {
         true => Ok(()),
         false => Err(format!("{edit}\n  wanted {expected}\n  got {gravest:#?}")),
@@ -34,7 +34,7 @@ fn assert_all(results: impl Iterator<Item = Result<(), String>>) {
 fn each_edit_to_the_spec_gets_its_class() {
     let before = snapshot(&shop(), "");
     let rows =
-        include_str!("edits.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'));
+        include_str!("edits.txt").lines().filter(|row| !row.is_empty() && !row.starts_with('#'));
     assert_all(rows.map(|row| {
         let [pointer, value, expected] = Vec::from_iter(row.split('|').map(str::trim))[..] else {
             panic!("{row}")

@@ -22,7 +22,8 @@ fn a_url_is_recorded_and_a_relative_server_starts_from_it() {
 
 #[test]
 fn a_url_that_fails_or_holds_a_login_makes_nothing() {
-    let (site, folder) = (Site::start(), Folder::empty());
+    let site = Site::start();
+    let folder = Folder::empty();
     folder.run(&format!("init {}/spec --out shop", site.url)).gave(1, "answered 404");
     let ran = folder.run(&format!("init {}/spec --out shop", site.url.replace("//", "//me:hush@")));
     ran.gave(1, "comes with a login");

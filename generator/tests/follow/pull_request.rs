@@ -26,7 +26,8 @@ struct Repository {
 
 impl Repository {
     fn new() -> Self {
-        let (site, github) = (Site::start(), Folder::empty());
+        let site = Site::start();
+        let github = Folder::empty();
         let work = Folder::generated(&site.source());
         github.git("init --bare");
         github.write("gh", GH);

@@ -55,7 +55,9 @@ fn a_change_in_a_named_shape_is_said_once() {
     ] {
         assert_eq!(
             said(&with_replies(), &with(&format!("{BUYER}/{field}"), value), ""),
-            format!("{class} / 3 tools: in the replies' `Buyer`, `{field}` {what} (`get_order`, `get_totals`, `list_orders`)")
+            format!(
+                "{class} / 3 tools: in the replies' `Buyer`, `{field}` {what} (`get_order`, `get_totals`, `list_orders`)"
+            )
         );
     }
 }
@@ -64,11 +66,27 @@ fn a_change_in_a_named_shape_is_said_once() {
 fn a_change_in_one_reply_is_said_of_its_tool() {
     let schema = format!("{PAGE}/content/application~1json/schema");
     for (pointer, value, expected) in [
-        (format!("{schema}/properties/total"), "", "Breaking / `list_orders`: in the reply, `total` removed"),
-        (schema.clone(), "{type: array}", "Breaking / `list_orders`: the reply was `object`, is `array`"),
+        (
+            format!("{schema}/properties/total"),
+            "",
+            "Breaking / `list_orders`: in the reply, `total` removed",
+        ),
+        (
+            schema.clone(),
+            "{type: array}",
+            "Breaking / `list_orders`: the reply was `object`, is `array`",
+        ),
         (schema, "", "Breaking / `list_orders`: the reply is no longer described"),
-        (format!("{PAGE}/headers"), "{X-Cost: {}}", "Additive / `list_orders`: the reply header `x-cost` added"),
-        (format!("{PAGE}/content/text~1csv"), "{}", "Additive / `list_orders`: may now reply in `text/csv`"),
+        (
+            format!("{PAGE}/headers"),
+            "{X-Cost: {}}",
+            "Additive / `list_orders`: the reply header `x-cost` added",
+        ),
+        (
+            format!("{PAGE}/content/text~1csv"),
+            "{}",
+            "Additive / `list_orders`: may now reply in `text/csv`",
+        ),
     ] {
         assert_eq!(said(&with_replies(), &with(&pointer, value), ""), expected);
     }
@@ -85,7 +103,8 @@ fn a_renamed_schema_is_no_change_but_its_fields_are_still_compared() {
 fn a_hidden_field_that_is_renamed_is_a_security_change() {
     // The free-form field leaves `**.email` able to match, so the config isn't refused.
     let old = with(&format!("{BUYER}/notes"), "{type: object}");
-    let text = said(&old, &renamed(old.clone(), "email", "mailbox"), "replies.redact = ['**.email']");
+    let text =
+        said(&old, &renamed(old.clone(), "email", "mailbox"), "replies.redact = ['**.email']");
     let expected = "Security / 3 tools: hidden `**.email` is gone from replies, and may now be shown as `mailbox`";
     assert!(text.starts_with(expected), "{text}");
 

@@ -68,7 +68,8 @@ fn it_counts_what_a_model_is_shown_and_stays_short() {
             json!({"get": {"tags": ["Orders"], "summary": format!("Row {index}")}});
     }
     let folder = Folder::with(&spec, "");
-    let (short, whole) = (folder.run("report").stdout, folder.run("report --all").stdout);
+    let short = folder.run("report").stdout;
+    let whole = folder.run("report --all").stdout;
     assert!(
         short.lines().count() < 40 && short.contains("and 26 more, which `--all` lists"),
         "{short}"
@@ -76,7 +77,8 @@ fn it_counts_what_a_model_is_shown_and_stays_short() {
 
     folder.project().generate().unwrap().write().unwrap();
     let tool: Value = folder.read("src/generated/catalogue/get_order.json").parse().unwrap();
-    let (description, schema) = (&tool["description"], &tool["inputSchema"]);
+    let description = &tool["description"];
+    let schema = &tool["inputSchema"];
     let shown =
         format!(r#"{{"name":"get_order","description":{description},"inputSchema":{schema}}}"#);
     let tokens = tiktoken_rs::o200k_base().unwrap().encode_ordinary(&shown).len();

@@ -126,7 +126,7 @@ fn catalogue<'a>(inputs: impl IntoIterator<Item = &'a Value>) -> Snapshot {
 
 #[test]
 fn what_is_not_called_breaking_refuses_nothing_that_was_taken() {
-    let rounds = std::env::var("TOOLMILL_ROUNDS").map_or(2000, |it| it.parse().unwrap());
+    let rounds = std::env::var("TOOLMILL_ROUNDS").map_or(2000, |text| text.parse().unwrap());
     let rng = &mut Rng::with_seed(1);
     let pairs = Vec::from_iter((0..rounds).map(|_| {
         let mut schemas = [schema(rng, 3), schema(rng, 2), schema(rng, 2)];
@@ -143,14 +143,16 @@ fn what_is_not_called_breaking_refuses_nothing_that_was_taken() {
         gravest[change.tool.as_ref().unwrap().parse::<usize>().unwrap()] = Some(change.class);
     }
 
-    let (mut harmless, mut taken) = (0, 0);
+    let mut harmless = 0;
+    let mut taken = 0;
     for ([before, after], class) in
-        pairs.iter().zip(gravest).filter(|(_, it)| *it != Some(Class::Breaking))
+        pairs.iter().zip(gravest).filter(|(_, class)| *class != Some(Class::Breaking))
     {
         harmless += 1;
-        let [was, is] = [before, after].map(|it| jsonschema::validator_for(it).unwrap());
+        let [was, is] = [before, after].map(|schema| jsonschema::validator_for(schema).unwrap());
         for arguments in (0..150).map(|_| json!({"x": value(rng, 3)})) {
-            let (was_taken, is_taken) = (was.is_valid(&arguments), is.is_valid(&arguments));
+            let was_taken = was.is_valid(&arguments);
+            let is_taken = is.is_valid(&arguments);
             taken += usize::from(was_taken);
             let fault = match (was_taken, is_taken) {
                 (true, false) => "is refused, but nothing is called breaking",

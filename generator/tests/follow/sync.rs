@@ -18,7 +18,8 @@ fn following() -> (Site, Folder) {
 #[test]
 fn a_new_spec_is_stored_generated_and_reported() {
     let (site, folder) = following();
-    let (before, spec) = (folder.contents(), edited(shop(), "/paths/~1totals", None));
+    let before = folder.contents();
+    let spec = edited(shop(), "/paths/~1totals", None);
     site.serve("/spec", &spec);
     folder.run("sync --check").gave(3, "out of date: run `sync`");
     assert!(folder.contents() == before);
@@ -40,7 +41,8 @@ fn the_first_sync_breaks_nobody() {
 
 #[test]
 fn json_yaml_and_pages_are_stored_alike() {
-    let (spec, site) = (with_new_version(), Site::start());
+    let spec = with_new_version();
+    let site = Site::start();
     let quoted = spec.to_string().replace('&', "&amp;").replace('"', "&quot;");
     let stub = json!({"openapi": "3.0.0", "paths": {}});
     for body in [
@@ -93,7 +95,8 @@ fn every_failure_is_loud_and_leaves_all_as_it_was() {
     fails("sync --fix", "/spec answered 404 Not Found");
     fails("sync --check", "/spec answered 404 Not Found");
 
-    let (text, in_yaml) = (shop().to_string(), include_str!("shop.yaml"));
+    let text = shop().to_string();
+    let in_yaml = include_str!("shop.yaml");
     let with = |pointer, value| edited(shop(), pointer, Some(yaml(value))).to_string();
     let other =
         json!({"openapi": "3.1.0", "info": {"title": "Zoo"}, "paths": {"/cats": {"get": {}}}});
@@ -108,6 +111,8 @@ fn every_failure_is_loud_and_leaves_all_as_it_was() {
             r#"{"message": "Bad credentials"}"#,
             "there is no `openapi` field in `{\"message\": \"Bad credentials\"}`",
         ),
+        (&in_yaml.replace("\n  /orders:", "\n\t/orders:"), "indented with a tab"),
+        (&format!("// Our API.\n{text}"), "opens with a comment"),
         (&text[..900], "it is cut off, or no JSON or YAML"),
         (&in_yaml[..in_yaml.find("  schemas:").unwrap()], "looks cut off"),
         (&other.to_string(), "describes another API: `Zoo`, not `Shop`"),
@@ -174,14 +179,16 @@ fn urls_are_tried_in_order_until_one_gives_the_spec() {
     let ran = folder.run("sync");
     ran.gave(0, "/gone answered 404");
     assert!(!ran.stderr.contains("hush"));
-    let paths =
-        Vec::from_iter(site.requests().iter().map(|it| it.split(' ').nth(1).unwrap().to_owned()));
+    let paths = Vec::from_iter(
+        site.requests().iter().map(|head| head.split(' ').nth(1).unwrap().to_owned()),
+    );
     assert_eq!(paths, ["/gone?key=hush", "/login", "/moved", "/spec"]);
 }
 
 #[test]
 fn headers_come_from_the_environment_and_stay_with_their_origin() {
-    let (site, mirror) = (Site::start(), Site::start());
+    let site = Site::start();
+    let mirror = Site::start();
     let header = "source.headers.X-Key = { env = 'SPEC_KEY', prefix = 'key ' }";
     let folder = Folder::generated(&(site.source() + header));
     site.redirect("/spec", "/here");
@@ -191,7 +198,7 @@ fn headers_come_from_the_environment_and_stay_with_their_origin() {
     folder.run_with("sync", &[("SPEC_KEY", "")]).gave(1, "needs `SPEC_KEY`, which isn't set");
     folder.run_with("sync", &[("SPEC_KEY", "hush")]).gave(0, "Fresh");
     let has_key = |site: Site| {
-        Vec::from_iter(site.requests().iter().map(|it| it.contains("x-key: key hush")))
+        Vec::from_iter(site.requests().iter().map(|head| head.contains("x-key: key hush")))
     };
     assert_eq!((has_key(site), has_key(mirror)), (vec![true, true], vec![false]));
 }

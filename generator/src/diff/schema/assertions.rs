@@ -38,9 +38,9 @@ pub fn reasons(case: &Case, schema: Schema) -> Vec<Reason> {
 
     let mut check = |keyword: &'static str, applies: Types, holds: &dyn Fn(&Value) -> bool| {
         if let Some(wanted) =
-            schema.value.get(keyword).filter(|it| types.meets(applies) && !holds(it))
+            schema.value.get(keyword).filter(|wanted| types.meets(applies) && !holds(wanted))
         {
-            let known = case.all(keyword).next().map(|it| it.value.clone());
+            let known = case.all(keyword).next().map(|known| known.value.clone());
             reasons.push(Reason::Keyword(keyword, known, wanted.clone()));
         }
     };
@@ -48,13 +48,16 @@ pub fn reasons(case: &Case, schema: Schema) -> Vec<Reason> {
         check(keyword, applies, &|wanted| is_within(case, keyword, wanted, tighter));
     }
     check("multipleOf", Types::NUMBER, &|wanted| {
-        let divides = |step: u64| wanted.as_u64().is_some_and(|it| step.is_multiple_of(it));
+        let divides =
+            |step: u64| wanted.as_u64().is_some_and(|divisor| step.is_multiple_of(divisor));
         case.all("multipleOf")
-            .any(|it| it.value == wanted || it.value.as_u64().is_some_and(divides))
+            .any(|known| known.value == wanted || known.value.as_u64().is_some_and(divides))
     });
-    check("pattern", Types::STRING, &|wanted| case.all("pattern").any(|it| it.value == wanted));
+    check("pattern", Types::STRING, &|wanted| {
+        case.all("pattern").any(|known| known.value == wanted)
+    });
     check("uniqueItems", Types::ARRAY, &|wanted| {
-        *wanted == false || case.all("uniqueItems").any(|it| *it.value == true)
+        *wanted == false || case.all("uniqueItems").any(|known| *known.value == true)
     });
 
     // These depend on their neighbours, so only the very same schema is known to meet them.
@@ -63,8 +66,9 @@ pub fn reasons(case: &Case, schema: Schema) -> Vec<Reason> {
         ("unevaluatedItems", Types::ARRAY),
         ("unevaluatedProperties", Types::OBJECT),
     ];
-    if let Some((keyword, _)) =
-        whole.iter().find(|(it, applies)| types.meets(*applies) && schema.get(it).is_some())
+    if let Some((keyword, _)) = whole
+        .iter()
+        .find(|(keyword, applies)| types.meets(*applies) && schema.get(keyword).is_some())
         && !case
             .members
             .iter()

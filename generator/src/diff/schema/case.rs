@@ -1,4 +1,4 @@
-//! What is known of a value that a schema has taken.
+//! What is known of a value that a schema has accepted.
 
 use std::collections::BTreeSet;
 
@@ -9,25 +9,30 @@ use super::view::Schema;
 use crate::schema::json::{constants, strings};
 
 /// How far into two objects to look for a property that tells them apart.
-const TELLING_DEPTH: usize = 3;
+const DISCRIMINATOR_DEPTH: usize = 3;
 
-/// A set of values: those of `types` that meet each of `members` and none of `rivals`.
+/// A set of values: those of `types` that meet each of `members` and none of `other_branches`.
 ///
-/// Whatever is asked of it, it may err only towards holding more values than it does.
+/// It may only overestimate: each answer holds for a superset of its values.
 #[derive(Clone)]
 pub struct Case<'a> {
     pub types: Types,
     pub members: Vec<Schema<'a>>,
     /// The other branches of each `oneOf` that the value has met.
-    pub rivals: Vec<Schema<'a>>,
+    pub other_branches: Vec<Schema<'a>>,
     /// The members' unions that it isn't split by yet.
     unions: Vec<(Schema<'a>, &'static str)>,
 }
 
 impl<'a> Case<'a> {
     pub fn meeting(schemas: impl IntoIterator<Item = Schema<'a>>) -> Self {
-        Self { types: Types::ANY, members: Vec::new(), rivals: Vec::new(), unions: Vec::new() }
-            .and(schemas)
+        Self {
+            types: Types::ANY,
+            members: Vec::new(),
+            other_branches: Vec::new(),
+            unions: Vec::new(),
+        }
+        .and(schemas)
     }
 
     /// Those of its values that meet `schemas` as well.
@@ -38,7 +43,7 @@ impl<'a> Case<'a> {
     }
 
     fn add(&mut self, schema: Schema<'a>) {
-        if self.members.iter().any(|it| it.address() == schema.address()) {
+        if self.members.iter().any(|member| member.address() == schema.address()) {
             return;
         }
         self.members.push(schema);
@@ -46,9 +51,9 @@ impl<'a> Case<'a> {
         if let Some(values) = constants(schema.value) {
             self.types = self.types.and(Types::of_values(values));
         }
-        let unions = ["anyOf", "oneOf"].into_iter().filter(|it| schema.get(it).is_some());
+        let unions = ["anyOf", "oneOf"].into_iter().filter(|keyword| schema.get(keyword).is_some());
         self.unions.extend(unions.map(|keyword| (schema, keyword)));
-        schema.conjuncts().for_each(|it| self.add(it));
+        schema.conjuncts().for_each(|conjunct| self.add(conjunct));
     }
 
     /// A case for each branch of one of its unions, if it has any left.
@@ -58,8 +63,9 @@ impl<'a> Case<'a> {
         let case = |branch: Schema<'a>| {
             let mut case = rest.and([branch]);
             if keyword == "oneOf" {
-                case.rivals
-                    .extend(union.list(keyword).filter(|it| it.address() != branch.address()));
+                case.other_branches.extend(
+                    union.list(keyword).filter(|other| other.address() != branch.address()),
+                );
             }
             case
         };
@@ -75,17 +81,21 @@ impl<'a> Case<'a> {
     pub fn constants(&self) -> Option<Vec<&'a Value>> {
         static FEW: [Value; 3] = [Value::Null, Value::Bool(false), Value::Bool(true)];
         let are_few = self.types.without(Types::NULL).without(Types::BOOLEAN).is_empty();
-        let lists = self.members.iter().filter_map(|it| constants(it.value));
-        let shortest = lists.chain(are_few.then_some(&FEW[..])).min_by_key(|it| it.len())?;
-        Some(shortest.iter().filter(|it| self.types.meets(Types::of_value(it))).collect())
+        let lists = self.members.iter().filter_map(|member| constants(member.value));
+        let shortest = lists.chain(are_few.then_some(&FEW[..])).min_by_key(|list| list.len())?;
+        Some(shortest.iter().filter(|value| self.types.meets(Types::of_value(value))).collect())
     }
 
     pub fn required(&self) -> BTreeSet<&'a str> {
-        self.all("required").flat_map(|it| strings(it.value)).collect()
+        self.all("required").flat_map(|list| strings(list.value)).collect()
     }
 
     pub fn declared(&self) -> BTreeSet<&'a str> {
-        self.members.iter().flat_map(|it| it.entries("properties")).map(|(name, _)| name).collect()
+        self.members
+            .iter()
+            .flat_map(|member| member.entries("properties"))
+            .map(|(name, _)| name)
+            .collect()
     }
 
     /// The schemas that its property `name` meets.
@@ -96,7 +106,7 @@ impl<'a> Case<'a> {
                     .get("additionalProperties")
                     .filter(|_| member.get("patternProperties").is_none())
             };
-            member.get("properties").and_then(|it| it.get(name)).or_else(other)
+            member.get("properties").and_then(|properties| properties.get(name)).or_else(other)
         };
         self.members.iter().filter_map(in_member).collect()
     }
@@ -107,10 +117,10 @@ impl<'a> Case<'a> {
 
     /// Whether it is certain that none of its values meets `schema`.
     pub fn excludes(&self, schema: Schema<'a>) -> bool {
-        self.is_apart_from(&Self::meeting([schema]), TELLING_DEPTH)
+        self.is_disjoint_from(&Self::meeting([schema]), DISCRIMINATOR_DEPTH)
     }
 
-    fn is_apart_from(&self, other: &Self, depth: usize) -> bool {
+    fn is_disjoint_from(&self, other: &Self, depth: usize) -> bool {
         let common = self.types.and(other.types);
         if common.is_empty() {
             return true;
@@ -129,11 +139,11 @@ impl<'a> Case<'a> {
         let Some(depth) = depth.checked_sub(1) else { return false };
         let tells_apart = |name: &&str| {
             Self::meeting(self.property(name))
-                .is_apart_from(&Self::meeting(other.property(name)), depth)
+                .is_disjoint_from(&Self::meeting(other.property(name)), depth)
         };
         (common == Types::OBJECT && self.required().union(&other.required()).any(tells_apart))
             || other
                 .split()
-                .is_some_and(|cases| cases.iter().all(|it| self.is_apart_from(it, depth)))
+                .is_some_and(|cases| cases.iter().all(|case| self.is_disjoint_from(case, depth)))
     }
 }

@@ -1,4 +1,4 @@
-//! A way in which one schema may refuse what another takes, and how to say so either way round.
+//! A way in which one schema may refuse what another accepts, and how to say so either way round.
 
 use serde_json::Value;
 
@@ -18,9 +18,9 @@ pub struct Gap {
 pub enum Reason {
     /// These types, values or branches are refused.
     Refuses(Vec<String>),
-    /// Only these values are taken, where there was no list.
+    /// Only these values are accepted, where there was no list.
     Only(Vec<String>),
-    /// A keyword's value in the schema that takes, and in the one that refuses.
+    /// A keyword's value in the schema that accepts, and in the one that refuses.
     Keyword(&'static str, Option<Value>, Value),
     Required,
     /// Required once this other property is given.

@@ -1,6 +1,6 @@
 //! Changes to a tool's input schema.
 //!
-//! One question is asked both ways: what may this schema refuse that the other takes? Asked of the
+//! One question is asked both ways: what may this schema refuse that the other accepts? Asked of the
 //! new one, each answer is a breaking change, and asked of the old one, an additive change.
 
 mod assertions;
@@ -25,19 +25,20 @@ pub fn compare(old: &Value, new: &Value) -> Vec<(String, Class, String)> {
     if old == new {
         return Vec::new();
     }
-    let (old, new) = (Schema::root(old), Schema::root(new));
+    let old = Schema::root(old);
+    let new = Schema::root(new);
     let PropertyChanges { added, removed, mut changes } = PropertyChanges::between(old, new);
     let (narrowed, widened) = match old.bare() == new.bare() {
         true => Default::default(),
         false => (Prover::gaps_between(old, new), Prover::gaps_between(new, old)),
     };
 
-    // An argument that came or went gets one line, whatever else can be said of it.
+    // An argument that was added or removed gets one line, whatever else changed.
     let is_listed = |gap: &&Gap| added.contains(&gap.path) || removed.contains(&gap.path);
     changes.extend(removed.iter().map(|path| (path.clone(), Class::Breaking, "removed".into())));
     for path in &added {
         let reasons =
-            Vec::from_iter(narrowed.iter().filter(|it| it.path == *path).map(|it| &it.reason));
+            Vec::from_iter(narrowed.iter().filter(|gap| gap.path == *path).map(|gap| &gap.reason));
         let (class, message) = match reasons[..] {
             [] => (Class::Additive, "new".to_owned()),
             _ if reasons.contains(&&Reason::Required) => {
@@ -54,7 +55,8 @@ pub fn compare(old: &Value, new: &Value) -> Vec<(String, Class, String)> {
         changes.push((gap.path.clone(), Class::Breaking, gap.reason.narrowing()));
     }
     for gap in widened.iter().filter(|gap| !is_listed(gap)) {
-        if !narrowed.iter().any(|it| it.path == gap.path && it.reason.mirrors(&gap.reason)) {
+        if !narrowed.iter().any(|other| other.path == gap.path && other.reason.mirrors(&gap.reason))
+        {
             changes.push((gap.path.clone(), Class::Additive, gap.reason.widening()));
         }
     }

@@ -10,7 +10,8 @@ use crate::words::code;
 pub fn gaps<'a>(prover: &mut Prover, case: &Case<'a>, schema: Schema<'a>) -> Vec<Gap> {
     let mut gaps = missing_properties(case, schema);
     for (name, property) in schema.entries("properties") {
-        let (step, known) = (format!(".{name}"), case.property(name));
+        let step = format!(".{name}");
+        let known = case.property(name);
         let is_unknown = known.is_empty();
         let found = prover.within(&step, known, property);
         if is_unknown && !found.is_empty() {
@@ -20,7 +21,8 @@ pub fn gaps<'a>(prover: &mut Prover, case: &Case<'a>, schema: Schema<'a>) -> Vec
         }
     }
     for (pattern, property) in schema.entries("patternProperties") {
-        let known = case.all("patternProperties").filter_map(|it| it.get(pattern)).collect();
+        let known =
+            case.all("patternProperties").filter_map(|patterns| patterns.get(pattern)).collect();
         let refuses = Reason::Refuses(vec![format!("names that match {}", code(pattern))]);
         gaps.extend(unnamed_properties(prover, known, property, gap(property, "", refuses)));
     }
@@ -35,7 +37,7 @@ pub fn gaps<'a>(prover: &mut Prover, case: &Case<'a>, schema: Schema<'a>) -> Vec
     for (name, dependent) in
         schema.entries("dependentSchemas").filter(|(name, _)| !case.forbids(name))
     {
-        let known = case.all("dependentSchemas").filter_map(|it| it.get(name));
+        let known = case.all("dependentSchemas").filter_map(|schemas| schemas.get(name));
         gaps.extend(prover.gaps(&case.and(known), dependent));
     }
     gaps
@@ -50,8 +52,9 @@ fn missing_properties(case: &Case, schema: Schema) -> Vec<Gap> {
     for (given, needed) in
         schema.entries("dependentRequired").filter(|(name, _)| !case.forbids(name))
     {
-        let known =
-            Vec::from_iter(case.all("dependentRequired").flat_map(|it| strings(&it.value[given])));
+        let known = Vec::from_iter(
+            case.all("dependentRequired").flat_map(|lists| strings(&lists.value[given])),
+        );
         let unknown = missing(needed.value).filter(|name| *name != given && !known.contains(name));
         gaps.extend(unknown.map(|name| at(name, Reason::RequiredWith(given.to_owned()))));
     }
@@ -84,7 +87,7 @@ fn undeclared_properties<'a>(
         .members
         .iter()
         .filter(has_no_other_pattern)
-        .filter_map(|it| it.get("additionalProperties"));
+        .filter_map(|member| member.get("additionalProperties"));
     let closed = gap(schema, "", Reason::Closed);
     gaps.extend(unnamed_properties(prover, known.collect(), others, closed));
     gaps

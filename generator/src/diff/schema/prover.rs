@@ -1,4 +1,4 @@
-//! Proves that a schema takes all that others take, or finds the gaps in the proof.
+//! Proves that a schema accepts all that others accept, or finds the gaps in the proof.
 //!
 //! It is sound and not complete: no gaps means that nothing is refused, but a gap may be empty.
 
@@ -12,9 +12,9 @@ use super::{assertions, objects};
 use crate::words::{code, literal};
 
 /// How many cases one proof may look at. Unions inside unions multiply them.
-const EFFORT: usize = 100_000;
+const MAX_CASES: usize = 100_000;
 
-/// The addresses of the schemas that take a value, and of the one that is asked to.
+/// The addresses of the schemas that accept a value, and of the one that is asked to.
 type Question = (Vec<usize>, usize);
 
 enum Answer {
@@ -34,9 +34,9 @@ pub struct Prover {
 }
 
 impl Prover {
-    /// The ways in which `strict` may refuse what `lax` takes.
+    /// The ways in which `strict` may refuse what `lax` accepts.
     pub fn gaps_between(lax: Schema, strict: Schema) -> Vec<Gap> {
-        let mut prover = Self { answers: HashMap::new(), proved: Vec::new(), effort: EFFORT };
+        let mut prover = Self { answers: HashMap::new(), proved: Vec::new(), effort: MAX_CASES };
         let gaps = prover.within("", vec![lax], strict);
         if prover.effort == 0 { vec![gap(strict, "", Reason::TooInvolved)] } else { gaps }
     }
@@ -48,7 +48,7 @@ impl Prover {
         known: Vec<Schema<'a>>,
         schema: Schema<'a>,
     ) -> Vec<Gap> {
-        let question = (known.iter().map(|it| it.address()).collect(), schema.address());
+        let question = (known.iter().map(|member| member.address()).collect(), schema.address());
         let gaps = match self.answers.get_mut(&question) {
             Some(Answer::Found(gaps)) => gaps.clone(),
             Some(Answer::Pending { is_assumed }) => {
@@ -94,10 +94,12 @@ impl Prover {
         }
 
         let mut gaps = Vec::from_iter(
-            assertions::reasons(case, schema).into_iter().map(|it| gap(schema, "", it)),
+            assertions::reasons(case, schema).into_iter().map(|reason| gap(schema, "", reason)),
         );
         gaps.extend(schema.conjuncts().flat_map(|conjunct| self.gaps(case, conjunct)));
-        for keyword in ["anyOf", "oneOf"].into_iter().filter(|it| schema.get(it).is_some()) {
+        for keyword in
+            ["anyOf", "oneOf"].into_iter().filter(|keyword| schema.get(keyword).is_some())
+        {
             gaps.extend(self.union_gaps(case, schema, keyword));
         }
         gaps.extend(self.condition_gaps(case, schema));
@@ -111,16 +113,20 @@ impl Prover {
     }
 
     fn union_gaps<'a>(&mut self, case: &Case<'a>, union: Schema<'a>, keyword: &str) -> Vec<Gap> {
-        let mut branches = Vec::from_iter(union.list(keyword).filter(|it| !case.excludes(*it)));
-        let title = case.all("title").last().map(|it| it.value);
+        let mut branches =
+            Vec::from_iter(union.list(keyword).filter(|branch| !case.excludes(*branch)));
+        let title = case.all("title").last().map(|title| title.value);
         let is_namesake = |branch: &Schema| title.is_some() && branch.value.get("title") == title;
         branches.sort_by_key(|branch| !is_namesake(branch));
 
         let mut attempts = Vec::new();
         for branch in &branches {
             let mut gaps = self.gaps(case, *branch);
-            let mut others = branches.iter().filter(|it| it.address() != branch.address());
-            if gaps.is_empty() && keyword == "oneOf" && !others.all(|it| self.fails(case, *it)) {
+            let mut others = branches.iter().filter(|other| other.address() != branch.address());
+            if gaps.is_empty()
+                && keyword == "oneOf"
+                && !others.all(|other| self.fails(case, *other))
+            {
                 gaps.push(gap(union, "", Reason::Overlap));
             }
             if gaps.is_empty() {
@@ -144,27 +150,29 @@ impl Prover {
 
     /// Whether it is certain that no value of `case` meets `schema`.
     fn fails<'a>(&mut self, case: &Case<'a>, schema: Schema<'a>) -> bool {
-        let mut failed = case.rivals.iter().copied().chain(case.all("not"));
+        let mut failed = case.other_branches.iter().copied().chain(case.all("not"));
         case.excludes(schema) || failed.any(|rival| self.within("", vec![schema], rival).is_empty())
     }
 
     fn condition_gaps<'a>(&mut self, case: &Case<'a>, schema: Schema<'a>) -> Vec<Gap> {
         let mut gaps = Vec::new();
-        if schema.get("not").is_some_and(|it| !self.fails(case, it)) {
+        if schema.get("not").is_some_and(|negated| !self.fails(case, negated)) {
             gaps.push(gap(schema, "", Reason::Unproven("not")));
         }
         let Some(condition) = schema.get("if") else { return gaps };
         let bare = condition.bare();
-        let twins = Vec::from_iter(
-            case.members.iter().filter(|it| it.get("if").is_some_and(|it| it.bare() == bare)),
-        );
+        let same_conditions =
+            Vec::from_iter(case.members.iter().filter(|member| {
+                member.get("if").is_some_and(|condition| condition.bare() == bare)
+            }));
         for keyword in ["then", "else"] {
             if let Some(outcome) = schema.get(keyword)
                 && (keyword == "else" || !case.excludes(condition))
             {
-                gaps.extend(
-                    self.gaps(&case.and(twins.iter().filter_map(|it| it.get(keyword))), outcome),
-                );
+                gaps.extend(self.gaps(
+                    &case.and(same_conditions.iter().filter_map(|member| member.get(keyword))),
+                    outcome,
+                ));
             }
         }
         gaps
@@ -172,10 +180,10 @@ impl Prover {
 
     fn item_gaps<'a>(&mut self, case: &Case<'a>, schema: Schema<'a>) -> Vec<Gap> {
         let prefixes =
-            case.members.iter().chain([&schema]).map(|it| it.list("prefixItems").count());
+            case.members.iter().chain([&schema]).map(|member| member.list("prefixItems").count());
         let mut gaps = Vec::new();
         for index in 0..=prefixes.max().unwrap_or(0) {
-            let known = case.members.iter().filter_map(|it| it.item(index)).collect();
+            let known = case.members.iter().filter_map(|member| member.item(index)).collect();
             gaps.extend(
                 schema.item(index).map(|item| self.within("[]", known, item)).unwrap_or_default(),
             );
@@ -195,13 +203,13 @@ fn refused_constants(case: &Case, schema: Schema) -> Option<Vec<String>> {
     let strict = validator(schema)?;
     values.retain(|value| !strict.is_valid(value));
     if !values.is_empty() {
-        let members = case.members.iter().filter_map(|it| validator(*it));
+        let members = case.members.iter().filter_map(|member| validator(*member));
         members.for_each(|member| values.retain(|value| member.is_valid(value)));
     }
     Some(values.into_iter().map(literal).collect())
 }
 
-/// What a reader knows a branch by: its title, the constant that picks it, or its type.
+/// A name for a branch in messages: its title, the constant that picks it, or its type.
 fn label(case: &Case) -> Vec<String> {
     let tag = |name: &str| match Case::meeting(case.property(name)).constants()?[..] {
         [value] => Some(format!("objects whose {} is {}", code(name), literal(value))),
@@ -211,7 +219,7 @@ fn label(case: &Case) -> Vec<String> {
         case.all("title").last().map(|title| format!("the branch {}", literal(title.value)));
     title
         .or_else(|| case.required().into_iter().find_map(tag))
-        .map_or_else(|| case.types.names(), |it| vec![it])
+        .map_or_else(|| case.types.names(), |name| vec![name])
 }
 
 /// Keeps the shortest path to each gap.
@@ -220,8 +228,10 @@ fn without_repeats(mut gaps: Vec<Gap>) -> Vec<Gap> {
     let last_step = |gap: &Gap| gap.path.rsplit('.').next().map(str::to_owned);
     let mut kept: Vec<Gap> = Vec::new();
     for gap in gaps {
-        let mut same_origin = kept.iter().rev().take_while(|it| it.origin == gap.origin);
-        if !same_origin.any(|it| it.reason == gap.reason && last_step(it) == last_step(&gap)) {
+        let mut same_origin = kept.iter().rev().take_while(|other| other.origin == gap.origin);
+        if !same_origin
+            .any(|other| other.reason == gap.reason && last_step(other) == last_step(&gap))
+        {
             kept.push(gap);
         }
     }

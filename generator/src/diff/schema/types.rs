@@ -42,7 +42,11 @@ impl Types {
         match value {
             Value::Null => Self::NULL,
             Value::Bool(_) => Self::BOOLEAN,
-            Value::Number(it) if it.as_f64().is_some_and(|it| it.fract() == 0.0) => Self::INTEGER,
+            Value::Number(number)
+                if number.as_f64().is_some_and(|number| number.fract() == 0.0) =>
+            {
+                Self::INTEGER
+            }
             Value::Number(_) => Self::NUMBER.without(Self::INTEGER),
             Value::String(_) => Self::STRING,
             Value::Array(_) => Self::ARRAY,
@@ -71,7 +75,7 @@ impl Types {
     }
 
     pub fn each(self) -> impl Iterator<Item = Self> {
-        (0..7).map(|bit| Self(1 << bit)).filter(move |it| it.meets(self))
+        (0..7).map(|bit| Self(1 << bit)).filter(move |single| single.meets(self))
     }
 
     pub fn names(self) -> Vec<String> {

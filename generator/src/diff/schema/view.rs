@@ -67,7 +67,8 @@ impl<'a> Schema<'a> {
 
     pub fn asserts_nothing(self) -> bool {
         let is_annotation = |key: &String| ANNOTATIONS.contains(&key.as_str());
-        *self.value == true || self.value.as_object().is_some_and(|it| it.keys().all(is_annotation))
+        *self.value == true
+            || self.value.as_object().is_some_and(|keywords| keywords.keys().all(is_annotation))
     }
 
     /// A copy that holds the shared schemas that it refers to, and no annotations.
