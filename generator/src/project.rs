@@ -104,7 +104,7 @@ impl Project {
     fn checked(&self) -> Result<Model, Vec<Refusal>> {
         let mut refusals = [self.config.unknown_keys.as_slice(), &self.spec.refusals].concat();
         let api = lower::lower(&self.spec, &self.config, &mut refusals);
-        check::check(&api, &self.config, &mut refusals);
+        check::check(&api, &self.spec, &self.config, &mut refusals);
         if refusals.is_empty() { Ok(api) } else { Err(refusals) }
     }
 

@@ -2,21 +2,26 @@
 
 mod names;
 mod propose;
+mod reply_paths;
 
 use serde_json::Value;
 use toolmill_runtime::catalogue::attach_shared_schemas;
 
 use crate::config::ConfigFile;
+use crate::load::Spec;
 use crate::model::{Model, ToolModel};
 use crate::refusal::{Code, Refusal};
 use crate::schema::json::{Object, measure};
 use crate::{limits, naming};
 
-pub fn check(api: &Model, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
+pub fn check(api: &Model, spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     // Values can't be judged against schemas that were read only in part.
     let is_whole = refusals.is_empty();
     names::check_tools(api, config, refusals);
     check_settings(api, config, refusals);
+    if is_whole {
+        reply_paths::check(api, spec, config, refusals);
+    }
     for tool in &api.tools {
         names::check_arguments(tool, config, refusals);
         check_schema(tool, refusals);
