@@ -24,7 +24,9 @@ pub fn check(api: &Model, spec: &Spec, config: &ConfigFile, refusals: &mut Vec<R
             ["replies", "envelope", ..] => vec![path.clone()],
             _ => replies.in_and_around_envelope([path].into_iter()),
         };
-        if is_missing(&paths, tools, api) && !tools.iter().any(|tool| is_in_errors(&paths, tool, spec)) {
+        if is_missing(&paths, tools, api)
+            && !tools.iter().any(|tool| is_in_errors(&paths, tool, spec))
+        {
             let whose = match tools {
                 [tool] => format!("the reply of `{}` has no", tool.id.key),
                 _ => "no reply has".to_owned(),
@@ -56,7 +58,9 @@ fn is_missing(paths: &[Path], tools: &[ToolModel], api: &Model) -> bool {
         [] => tool.id.method == "GET",
         media_types => media_types.iter().any(|media_type| media_type.contains("json")),
     };
-    let lacks = |shape: &&Shape| paths.iter().all(|path| shape.lookup(path, &api.shapes) == Lookup::Missing);
+    let lacks = |shape: &&Shape| {
+        paths.iter().all(|path| shape.lookup(path, &api.shapes) == Lookup::Missing)
+    };
     2 * shapes.len() > tools.iter().filter(may_return_json).count() && shapes.iter().all(lacks)
 }
 
@@ -70,7 +74,8 @@ fn described_shape<'a>(tool: &'a ToolModel, api: &Model) -> Option<&'a Shape> {
 fn is_in_errors(paths: &[Path], tool: &ToolModel, spec: &Spec) -> bool {
     let item = spec.root().find(&["paths", &tool.id.path]).and_then(|item| item.follow().ok());
     let operation = item.and_then(|item| item.get(&tool.id.method.to_lowercase()));
-    let responses = operation.and_then(|operation| operation.map("responses").ok()).unwrap_or_default();
+    let responses =
+        operation.and_then(|operation| operation.map("responses").ok()).unwrap_or_default();
     let failures = responses.into_iter().filter(|(status, _)| !status.starts_with('2'));
     let mut pending = Vec::from_iter(failures.map(|(_, node)| (node, PathSet::new(paths))));
     let mut seen = HashSet::new();
@@ -83,8 +88,10 @@ fn is_in_errors(paths: &[Path], tool: &ToolModel, spec: &Spec) -> bool {
             continue;
         }
         let entries = |key| node.map(key).unwrap_or_default();
-        pending.extend(entries("properties").into_iter().map(|(key, field)| (field, set.enter(key))));
-        let branches = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|key| node.list(key)).flatten();
+        pending
+            .extend(entries("properties").into_iter().map(|(key, field)| (field, set.enter(key))));
+        let branches =
+            ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|key| node.list(key)).flatten();
         let inner = ["schema", "items"].into_iter().filter_map(|key| node.get(key));
         let media = entries("content").into_iter().map(|(_, media)| media);
         pending.extend(branches.chain(inner).chain(media).map(|inner: Node| (inner, set.clone())));
@@ -96,22 +103,29 @@ fn is_in_errors(paths: &[Path], tool: &ToolModel, spec: &Spec) -> bool {
 fn hint(paths: &[Path], tools: &[ToolModel], api: &Model) -> String {
     const OTHERWISE: &str = "If the API sends a field that the spec lacks, add it with an overlay";
     let shapes = Vec::from_iter(tools.iter().filter_map(|tool| described_shape(tool, api)));
-    let splits = paths.iter().flat_map(|path| (0..path.steps().len()).map(|at| path.steps().split_at(at)));
+    let splits =
+        paths.iter().flat_map(|path| (0..path.steps().len()).map(|at| path.steps().split_at(at)));
     let dead_ends = splits.filter_map(|(before, rest)| {
         let [Step::Key(key), after @ ..] = rest else { return None };
-        let fields = BTreeSet::from_iter(shapes.iter().flat_map(|shape| fields_at(shape, before, api)));
+        let fields =
+            BTreeSet::from_iter(shapes.iter().flat_map(|shape| fields_at(shape, before, api)));
         (!fields.is_empty() && !fields.contains(key)).then_some((before, key, after, fields))
     });
-    let Some((before, key, after, fields)) = dead_ends.max_by_key(|(before, ..)| before.len()) else {
+    let Some((before, key, after, fields)) = dead_ends.max_by_key(|(before, ..)| before.len())
+    else {
         return format!("correct it or take it out. {OTHERWISE}");
     };
     let mut fields = Vec::from_iter(fields);
-    fields.sort_by_cached_key(|field| strsim::osa_distance(&key.to_lowercase(), &field.to_lowercase()));
+    fields.sort_by_cached_key(|field| {
+        strsim::osa_distance(&key.to_lowercase(), &field.to_lowercase())
+    });
     let nearest = Path::from_steps([before, &[Step::Key(fields[0].clone())], after].concat());
     let others = Vec::from_iter(fields[1..].iter().take(NAMED).map(|field| format!("`{field}`")));
     match others.as_slice() {
         [] => format!("did you mean `{nearest}`? {OTHERWISE}"),
-        _ => format!("the nearest is `{nearest}`; beside it are {}. {OTHERWISE}", others.join(", ")),
+        _ => {
+            format!("the nearest is `{nearest}`; beside it are {}. {OTHERWISE}", others.join(", "))
+        }
     }
 }
 

@@ -7,9 +7,9 @@ use crate::support::{diff_to, edited, shop, snapshot, yaml};
 
 /// Asserts that `expected` is one of the changes of the gravest class.
 fn check(edit: &str, diff: &Diff, expected: &str) -> Result<(), String> {
-    let line = |Change { class, tool, argument, message, .. }: &Change| {
+    let line = |Change { class, tool, argument, field, message, .. }: &Change| {
         let place: String =
-            [tool, argument].into_iter().flatten().map(|part| format!(" {part}")).collect();
+            [tool, argument, field].into_iter().flatten().map(|part| format!(" {part}")).collect();
         format!("{class:?}{place}: {message}")
     };
     let changes = diff.changes();

@@ -112,7 +112,7 @@ fn every_failure_is_loud_and_leaves_all_as_it_was() {
             "there is no `openapi` field in `{\"message\": \"Bad credentials\"}`",
         ),
         (&in_yaml.replace("\n  /orders:", "\n\t/orders:"), "indented with a tab"),
-        (&format!("// Our API.\n{text}"), "opens with a comment"),
+        (&format!("// Our API.\n{:#}", shop()), "opens with a comment"),
         (&text[..900], "it is cut off, or no JSON or YAML"),
         (&in_yaml[..in_yaml.find("  schemas:").unwrap()], "looks cut off"),
         (&other.to_string(), "describes another API: `Zoo`, not `Shop`"),
