@@ -17,17 +17,17 @@ type Sleep = dyn Fn(Duration) -> BoxFuture<'static, ()> + Send + Sync;
 pub struct Clock(Option<Arc<Sleep>>);
 
 impl Clock {
-    /// The clock of another executor: `sleep` returns a future that ends after that long.
+    /// Wraps the timers of another executor: `sleep` returns a future that ends after that long.
     pub fn new(sleep: impl Fn(Duration) -> BoxFuture<'static, ()> + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(sleep)))
     }
 
-    /// A future that ends after `duration`.
+    /// Returns a future that ends after `duration`.
     pub fn sleep(&self, duration: Duration) -> BoxFuture<'static, ()> {
         self.0.as_ref().map_or_else(|| Box::pin(pending()) as _, |sleep| sleep(duration))
     }
 
-    /// The output of `future`, or `None` if `duration` passes first.
+    /// Returns the output of `future`, or `None` if `duration` passes first.
     pub async fn timeout<F: Future>(&self, duration: Duration, future: F) -> Option<F::Output> {
         match select(pin!(future), self.sleep(duration)).await {
             Either::Left((output, _)) => Some(output),

@@ -57,6 +57,36 @@ use crate::clock::Clock;
 
 /// The settings for reaching one API. By default that is over the network, at the spec's server,
 /// with no credentials.
+///
+/// # Examples
+///
+/// An API on the network, with credentials from the environment and a private CA:
+///
+/// ```no_run
+/// use std::time::Duration;
+///
+/// use toolmill_runtime::upstream::Upstream;
+///
+/// # fn host(builder: toolmill_runtime::Builder) -> Result<(), tower::BoxError> {
+/// let upstream = Upstream::default()
+///     .base_url("https://staging.example.com/v1")
+///     .credentials_from_env()
+///     .ca_file("ca.pem")
+///     .timeout(Duration::from_secs(20));
+/// let server = builder.upstream(upstream).build()?;
+/// # Ok(()) }
+/// ```
+///
+/// An API in this process, called without a socket:
+///
+/// ```
+/// use axum::Router;
+/// use axum::routing::get;
+/// use toolmill_runtime::upstream::Upstream;
+///
+/// let api = Router::new().route("/api/status", get(async || "up"));
+/// let upstream = Upstream::in_process(api).base_url("/api");
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Upstream {
@@ -101,7 +131,7 @@ impl Default for Upstream {
 }
 
 impl Upstream {
-    /// An API in this process, such as the host's own router. No socket is involved, and a
+    /// Calls an API in this process, such as the host's own router. No socket is involved, and a
     /// redirect to another origin is reported instead of followed.
     pub fn in_process<S, B>(service: S) -> Self
     where
@@ -114,8 +144,8 @@ impl Upstream {
         Self { transport: Some(Transport::client(service).in_process()), ..Self::default() }
     }
 
-    /// An API reached through an HTTP client of your own, which gets absolute URLs and must not
-    /// follow redirects. If it decompresses a reply, it must remove `Content-Encoding`.
+    /// Calls the API through an HTTP client of your own, which gets absolute URLs and must neither
+    /// retry nor follow redirects. If it decompresses a reply, it must remove `Content-Encoding`.
     pub fn through<S, B>(client: S) -> Self
     where
         S: Service<http::Request<Full<Bytes>>, Response = http::Response<B>>,
@@ -143,14 +173,14 @@ impl Upstream {
         Self { token_audience: Some(audience.into()), ..self }
     }
 
-    /// Gives the value of one of the catalogue's variables, such as `TOOLBOX_API_KEY`.
+    /// Sets the value of one of the catalogue's variables, such as `TOOLBOX_API_KEY`.
     pub fn credential(mut self, variable: impl Into<String>, secret: impl Into<String>) -> Self {
         self.secrets.insert(variable.into(), Secret::new(secret));
         self
     }
 
-    /// Reads the other credentials from the catalogue's variables, or from the files that their
-    /// `_FILE` twins name.
+    /// Reads the other credentials from the catalogue's variables, or for each from the file that
+    /// `<VARIABLE>_FILE` names.
     pub fn credentials_from_env(self) -> Self {
         Self { reads_environment: true, ..self }
     }
@@ -163,12 +193,12 @@ impl Upstream {
         self
     }
 
-    /// The deadline for a whole call, with its retries and redirects. The default is 50 seconds.
+    /// Sets the deadline for a whole call, with retries and redirects. The default is 50 seconds.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
 
-    /// How often a call is tried again. The default is 2.
+    /// Sets how often a call is tried again. The default is 2.
     ///
     /// A write that may have arrived is sent again only if the config calls it `idempotent`, or it
     /// carries an idempotency key that the spec declares.
@@ -176,26 +206,26 @@ impl Upstream {
         Self { retries, ..self }
     }
 
-    /// The largest reply that is read, after decompression. The default is 16 MiB.
+    /// Sets the size of the largest reply, after decompression. The default is 16 MiB.
     ///
     /// Large replies together take at most eight times this much memory. Others wait their turn.
     pub fn max_reply_bytes(self, max_reply_bytes: usize) -> Self {
         Self { max_reply_bytes, ..self }
     }
 
-    /// The most calls that may be in flight at once. The default is 256.
+    /// Sets the most calls that may be in flight at once. The default is 256.
     ///
     /// Over HTTP, one caller gets at most three quarters of the places that the others leave.
     pub fn max_in_flight(self, max_in_flight: usize) -> Self {
         Self { max_in_flight, ..self }
     }
 
-    /// The most calls that may start in a second. By default there is no limit.
+    /// Sets the most calls that may start in a second. By default there is no limit.
     pub fn max_calls_per_second(self, calls: NonZeroU32) -> Self {
         Self { max_calls_per_second: Some(calls), ..self }
     }
 
-    /// The timers for deadlines and retries.
+    /// Sets the timers for deadlines, retries and polling, as `Builder::clock` does.
     pub fn clock(self, clock: Clock) -> Self {
         Self { clock, ..self }
     }

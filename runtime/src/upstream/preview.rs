@@ -5,7 +5,7 @@ use http::Request;
 
 use super::secret::MASK;
 
-/// Sensitive headers are masked, and a body that isn't text is described.
+/// Returns `request` as text. Sensitive headers are masked, and a body that isn't text is described.
 pub(super) fn render(request: &Request<Bytes>) -> String {
     let mut text = format!("{} {}", request.method(), request.uri());
     for (name, value) in request.headers() {

@@ -35,7 +35,8 @@ async fn each_callers_key_is_forwarded_for_that_call_alone() {
 async fn keys_are_not_forwarded_by_a_server_that_holds_one_or_serves_two_hosts() {
     static OTHER: Api =
         Api { catalogue: r#"{"name": "other"}"#, modules: &[], schemas: &[], shapes: &[] };
-    let (api, other) = (Scripted::agreeable().await, Scripted::agreeable().await);
+    let api = Scripted::agreeable().await;
+    let other = Scripted::agreeable().await;
     let by_header = api.upstream().header("x-auth-token".parse().unwrap(), SECRET.parse().unwrap());
     for upstream in [api.upstream().credential("KEY", SECRET), by_header] {
         let refused = mounted(upstream, Access::forward_keys());
@@ -108,7 +109,10 @@ async fn the_hook_and_the_trace_reach_an_api_in_this_process_and_nothing_else_do
 
     let note = async |Extension(Host(host)), headers: HeaderMap| {
         let sent = ["x-tenant", "traceparent", "cookie"].map(|name| headers.get(name));
-        format!("{host} {}", sent.map(|it| it.map_or("-", |it| it.to_str().unwrap())).join(" "))
+        format!(
+            "{host} {}",
+            sent.map(|sent| sent.map_or("-", |value| value.to_str().unwrap())).join(" ")
+        )
     };
     let api = Router::new().nest("/api", Router::new().route("/note", get(note)));
     let gate = Gate::new(Access::open(), Gate::LOOPBACK).forward(|request, forwarded| {
