@@ -25,7 +25,13 @@ pub(super) struct TokenSource {
     client_header: HeaderValue,
     client_fields: Secret,
     /// Locked during a fetch, so that calls which start together fetch one token.
-    current: Mutex<Option<Token>>,
+    last_fetch: Mutex<Option<Fetch>>,
+}
+
+#[derive(Debug)]
+struct Fetch {
+    outcome: Result<Token, TokenFailure>,
+    ended: Instant,
 }
 
 #[derive(Clone, Debug)]
@@ -52,23 +58,27 @@ impl TokenSource {
         let mut client_header = HeaderValue::try_from(basic).expect("base64 is ASCII");
         client_header.set_sensitive(true);
         let client_fields = Secret::new(format!("client_id={id}&client_secret={secret}"));
-        Self { url, form, client_header, client_fields, current: Mutex::new(None) }
+        Self { url, form, client_header, client_fields, last_fetch: Mutex::new(None) }
     }
 
     /// Returns a token that is fresh, and isn't one that the API has just `rejected`.
     pub(super) async fn token(&self, api: &Shared, rejected: &[Secret]) -> Result<Token, Error> {
-        let mut current = self.current.lock().await;
-        let usable = current.take().filter(|token| {
-            !rejected.contains(&token.value) && token.stale_at.is_none_or(|at| Instant::now() < at)
+        let asked = Instant::now();
+        let mut last_fetch = self.last_fetch.lock().await;
+        let usable = last_fetch.take().filter(|fetch| match &fetch.outcome {
+            Ok(token) => {
+                !rejected.contains(&token.value)
+                    && token.stale_at.is_none_or(|at| Instant::now() < at)
+            }
+            // Otherwise the calls that waited for it would each try in turn, until their deadlines.
+            Err(_) => asked < fetch.ended,
         });
-        let token = match usable {
-            Some(token) => token,
-            None => self
-                .fetch(api)
-                .await
-                .map_err(|failure| Error::Token { url: self.url.clone().into(), failure })?,
+        let fetch = match usable {
+            Some(fetch) => fetch,
+            None => Fetch { outcome: self.fetch(api).await, ended: Instant::now() },
         };
-        Ok(current.insert(token).clone())
+        let outcome = last_fetch.insert(fetch).outcome.clone();
+        outcome.map_err(|failure| Error::Token { url: self.url.clone().into(), failure })
     }
 
     async fn fetch(&self, api: &Shared) -> Result<Token, TokenFailure> {

@@ -79,6 +79,15 @@ async fn a_token_is_for_the_audience_of_the_settings_or_else_of_the_config() {
 }
 
 #[tokio::test]
+async fn calls_that_wait_for_a_token_share_its_failure_and_a_later_one_tries_again() {
+    let api = Scripted::start(|_, _| status(403)).await;
+    let connection = client_credentials(&api);
+    let (first, second) = tokio::join!(send(&connection, "GET /a"), send(&connection, "GET /a"));
+    assert_eq!((first.unwrap_err(), api.seen().len()), (second.unwrap_err(), 1));
+    assert!(send(&connection, "GET /a").await.is_err() && api.seen().len() == 2);
+}
+
+#[tokio::test]
 async fn a_token_request_names_its_sender_and_is_retried() {
     let token = json!({"access_token": "issued"});
     let api =
