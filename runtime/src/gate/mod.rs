@@ -135,6 +135,19 @@ impl Gate {
         }
     }
 
+    /// Returns the response that asks for more scope, if `caller` was refused a write for lack of it.
+    #[cfg(feature = "mount")]
+    pub(crate) fn scope_challenge(&self, caller: &Caller) -> Option<Refusal> {
+        caller.read_only.as_ref().filter(|read_only| read_only.was_refused())?;
+        match &self.access.0 {
+            #[cfg(feature = "network")]
+            access::Mode::OAuth(verifier) => {
+                Some(verifier.insufficient_scope("The token may only read. Nothing was sent."))
+            }
+            _ => None,
+        }
+    }
+
     /// Keeps out web pages that reach the server under a name of their own, or from another site.
     pub(crate) fn check_address(&self, request: &Parts) -> Result<(), Refusal> {
         let host = match request.headers.get(HOST) {

@@ -16,7 +16,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::Server;
 use super::confirm::Answer;
-use crate::error::CallError;
+use crate::error::{CallError, Refusal};
 use crate::invoke::{Consent, Context, Progress};
 use crate::upstream::Caller;
 
@@ -56,6 +56,7 @@ impl ServerHandler for Server {
         let tool = request.name.clone();
         let mut context = Context::for_model(caller(&session), Consent::Unavailable);
         context.progress = progress(&session);
+        let read_only = context.caller.read_only.clone();
         let call = pin!(self.invoke_with_consent(request, context, &session));
         // rmcp only signals a cancellation. Dropping the call is what stops its request.
         let result = match select(pin!(session.ct.cancelled()), call).await {
@@ -63,6 +64,11 @@ impl ServerHandler for Server {
             Either::Right((Answer::InputRequired(response), _)) => return Ok(response),
             Either::Right((Answer::Result(result), _)) => *result,
         };
+        if let Some(read_only) = read_only
+            && let Err(CallError::Refused { reason: Refusal::ReadOnlyCaller, .. }) = result
+        {
+            read_only.record_refusal();
+        }
         match result {
             // An unknown name among the arguments of a tool is the model's to correct.
             Err(error @ CallError::UnknownTool { .. })

@@ -150,8 +150,9 @@ impl Mount {
             Ok(buffered) => buffered,
             Err(error) => return refuse_body(&error),
         };
-        head.extensions.insert(caller);
-        mcp.handle(Request::from_parts(head, Full::new(bytes))).await
+        head.extensions.insert(caller.clone());
+        let response = mcp.handle(Request::from_parts(head, Full::new(bytes))).await;
+        gate.scope_challenge(&caller).map_or(response, |refusal| refusal.map(full_body))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use http::{Extensions, HeaderMap, HeaderValue};
 
@@ -12,7 +13,8 @@ use super::Secret;
 #[derive(Clone, Debug, Default)]
 pub struct Caller {
     pub(crate) id: Option<Arc<str>>,
-    pub(crate) read_only: bool,
+    /// Set if the caller may only read.
+    pub(crate) read_only: Option<ReadOnly>,
     pub(crate) key: Key,
     /// Set for callers over HTTP, who share the calls in flight.
     pub(crate) share: Option<ShareKey>,
@@ -28,6 +30,23 @@ pub(crate) enum Key {
     Callers(Secret),
     /// The caller should have sent a key, and may not use the server's.
     Missing,
+}
+
+/// The state of a request whose token may only read. Clones share it, so that the HTTP layer learns
+/// what became of the call, whichever tool it went through.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ReadOnly(Arc<AtomicBool>);
+
+#[cfg_attr(not(all(feature = "mount", feature = "network")), allow(dead_code))]
+impl ReadOnly {
+    pub(crate) fn record_refusal(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Returns whether the call was refused because it writes.
+    pub(crate) fn was_refused(&self) -> bool {
+        self.0.load(Relaxed)
+    }
 }
 
 /// Callers with the same key count as one for their share of the calls in flight.
@@ -66,7 +85,7 @@ impl Caller {
 
     /// Returns whether the caller may only read.
     pub fn read_only(&self) -> bool {
-        self.read_only
+        self.read_only.is_some()
     }
 
     /// Passes on a W3C `traceparent`. Text of any other shape is ignored.

@@ -8,6 +8,7 @@ use axum::response::IntoResponse;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use jsonwebtoken::{Algorithm, EncodingKey, Header, get_current_timestamp};
 use serde_json::{Value, json};
+use toolmill_runtime::Expose;
 use toolmill_runtime::gate::{Access, Gate, OAuth};
 use toolmill_runtime::mount::Mount;
 
@@ -45,6 +46,10 @@ struct World {
 
 impl World {
     async fn new() -> Self {
+        Self::exposing(Expose::List).await
+    }
+
+    async fn exposing(expose: Expose) -> Self {
         let key = Key::new("first");
         let published = Arc::new(Mutex::new(json!({"keys": [{"kty": "novel"}, key.public()]})));
         let keys = published.clone();
@@ -59,7 +64,8 @@ impl World {
         .await;
         let api = Scripted::agreeable().await;
         let oauth = OAuth::new(&issuer.url, RESOURCE).read_scope("read").write_scope("write");
-        let server = notes(api.upstream().credential("KEY", SECRET)).build().unwrap();
+        let server =
+            notes(api.upstream().credential("KEY", SECRET)).expose(expose).build().unwrap();
         let mount = server.mount(Gate::new(Access::oauth(oauth).unwrap(), Gate::LOOPBACK)).unwrap();
         Self { key, published, issuer, api, mount }
     }
@@ -146,10 +152,30 @@ async fn a_bad_token_is_refused_with_the_reason() {
 async fn scopes_limit_a_caller_to_reads() {
     let world = World::new().await;
     let reader = world.key.sign(&world.claims(json!({"scope": null, "scp": ["read"]})));
-    assert_eq!(world.call("write_note", &reader).await.json["result"]["isError"], true);
+    let refused = world.call("write_note", &reader).await;
+    let challenge = refused.headers["www-authenticate"].to_str().unwrap();
+    assert_eq!(refused.status, 403);
+    assert!(challenge.contains(r#"scope="read write", error="insufficient_scope""#), "{challenge}");
     assert!(world.call("read_note", &reader).await.text().contains("fine"));
     let stranger = world.key.sign(&world.claims(json!({"scope": "reader"})));
     assert_eq!(world.call("read_note", &stranger).await.status, 403);
+    assert_eq!(world.api.targets(), ["GET /note"]);
+}
+
+#[tokio::test]
+async fn a_write_through_another_tool_is_challenged_too() {
+    let world = World::exposing(Expose::Search).await;
+    let reader = format!("Bearer {}", world.key.sign(&world.claims(json!({"scope": "read"}))));
+    for (through, tool, expected) in [
+        ("call_write_tool", "write_note", 403),
+        ("call_read_tool", "write_note", 403),
+        ("call_read_tool", "read_note", 200),
+    ] {
+        let params = json!({"name": through, "arguments": {"name": tool}});
+        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+        let answer = ask(&world.mount, "POST /mcp", &[("authorization", &reader)], body).await;
+        assert_eq!(answer.status, expected, "{through} {tool}");
+    }
     assert_eq!(world.api.targets(), ["GET /note"]);
 }
 

@@ -33,7 +33,8 @@ impl Verifier {
             return Err(self.insufficient_scope("The token lacks this server's scope."));
         }
         let id = claims.subject().map(Arc::from);
-        Ok(Caller { id, read_only: has_write_scope == Some(false), ..Caller::default() })
+        let read_only = (has_write_scope == Some(false)).then(Default::default);
+        Ok(Caller { id, read_only, ..Caller::default() })
     }
 
     /// Returns the 403 that tells a client which scopes to ask for.
