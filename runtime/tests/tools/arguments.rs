@@ -229,3 +229,25 @@ async fn a_fault_deep_in_a_recursive_union_is_refused_without_trying_every_path(
     assert_holds(call(&server, "write", nested(40, 9)).await.error(), "too deeply nested");
     assert!(!call(&server, "write", nested(40, 1)).await.is_error);
 }
+
+#[tokio::test]
+async fn what_clients_add_or_fill_in_is_undone_and_no_digit_is_lost() {
+    let properties = json!({
+        "id": {"type": "string"}, "flag": {"enum": ["true", "false"]}, "note": {"type": "string"},
+        "page": {"type": "integer"}, "sort": {"enum": ["new"]}, "weight": {"type": "number"},
+        "list": {"type": "array"}, "toolCallId": {"type": "string"},
+    });
+    let schema = json!({"type": "object", "properties": properties, "additionalProperties": false});
+    let checked = |arguments| check(json!({"inputSchema": schema}), arguments);
+    let given = json!({"id": 42, "flag": true, "note": "", "page": "", "sort": "", "weight": "0.10", "wait_for_previous": true, "toolCallId": "t"});
+    let meant = json!({"id": "42", "flag": "true", "note": "", "weight": 0.1, "toolCallId": "t"});
+    assert_eq!(checked(given).await, Ok(meant));
+    for inexact in [
+        json!({"weight": "1234567890123456.78"}),
+        json!({"list": "[0.12345678901234567891]"}),
+        json!({"page": "18446744073709551616"}),
+    ] {
+        assert_holds(&checked(inexact).await.unwrap_err(), "would be rounded");
+    }
+    assert_holds(&checked(json!({"id": 1.10})).await.unwrap_err(), "must be a string");
+}

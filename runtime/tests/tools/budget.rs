@@ -35,6 +35,8 @@ async fn five_megabytes_come_back_as_valid_json_within_the_default_budget() {
     assert_eq!(*mark, format!("[toolmill:cut {} more items]", 50_000 - items.len()));
     assert_eq!(cut["total"], 50_000);
     assert_holds(said.notes(), "items were dropped");
+    assert_holds(said.notes(), r#"reply_fields, such as ["items.id","items.text"]"#);
+    assert_holds(said.notes(), "items: {id: integer, text: string}[]");
     assert!(!said.blocks.concat().contains("c2"), "the next page is on offer");
 }
 
@@ -48,6 +50,18 @@ async fn long_strings_go_before_items_do() {
     let (kept, mark) = cut.as_str().unwrap().split_once('[').unwrap();
     assert_eq!(mark, format!("toolmill:cut {} more characters]", 30_000 - kept.chars().count()));
     assert_eq!(said.next(), Some(json!({"cursor": "c2"})));
+}
+
+#[tokio::test]
+async fn the_last_of_a_writes_results_is_kept() {
+    let lines = "{\"ok\":true,\"id\":1}\n".repeat(4_000) + "{\"ok\":false}\n";
+    let reply = response(200, &[("content-type", "application/x-ndjson")], lines);
+    let server = StandIn::answering(reply).behind(&NOTES).build().unwrap();
+    let said = call(&server, "create_note", json!({"text": "x"})).await;
+    assert!(said.text().ends_with("{\"ok\":false}\n") && said.size() <= 32_000);
+    let broken = said.text().lines().filter(|line| serde_json::from_str::<Value>(line).is_err());
+    assert_eq!(broken.count(), 1, "only the mark is no JSON");
+    assert_holds(said.notes(), "may report failures");
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::Deserialize;
+use toolmill_runtime::clock::Clock;
 use toolmill_runtime::prelude::*;
 use toolmill_runtime::{CallError, Client, Patience, Reply, Status, find_by_name};
 
@@ -116,4 +117,54 @@ fn a_name_is_found_only_where_it_is_plain() {
     assert_holds(&find("api-1").unwrap_err(), "The nearest: `API-10`");
     assert_holds(&find("shop-wroker").unwrap_err(), "The nearest: `shop-worker`");
     assert_holds(&find("").unwrap_err(), "Among the 5 are `api`");
+}
+
+#[tokio::test]
+async fn text_reads_as_it_came_and_a_file_only_as_bytes() {
+    let answering = |media_type, body: &'static [u8]| {
+        let stand_in = StandIn::answering(response(200, &[("content-type", media_type)], body));
+        stand_in.behind(&NOTES).build_client().unwrap()
+    };
+    let list = ListNotes::new();
+    for text in ["42", "\"quoted\"", "{\"a\": 1}", "null", ""] {
+        assert_eq!(
+            answering("text/plain", text.as_bytes()).call::<String>(&list).await.unwrap(),
+            text
+        );
+    }
+    assert_eq!(answering("text/plain", b"42").call::<u8>(&list).await.unwrap(), 42);
+
+    let pdf = answering("application/pdf", b"%PDF-1.7");
+    assert_holds(&pdf.call::<String>(&list).await.unwrap_err().to_string(), "`Client::download`");
+    pdf.call::<serde::de::IgnoredAny>(&list).await.unwrap();
+    assert_eq!(pdf.download(&list).await.unwrap().body, "%PDF-1.7");
+
+    let error =
+        answering("application/json", br#"[{"id":"a"},{"id":2}]"#).call::<Vec<Note>>(&list).await;
+    let Err(CallError::Reply { path, body, .. }) = error else { panic!("{error:?}") };
+    assert_eq!((&*path, &*body), ("[1].id", r#"[{"id":"a"},{"id":2}]"#));
+}
+
+#[tokio::test]
+async fn a_download_keeps_the_credential_that_a_call_masks() {
+    let api = notes_with(json!({"credentials": {"key": {"type": "bearer", "env": "KEY"}}}));
+    let mut builder = StandIn::answering(response(200, &[], "KEY=sk-9fJ2kLq8Zx")).behind(api);
+    *builder.upstream_mut() = builder.upstream_mut().clone().credential("KEY", "sk-9fJ2kLq8Zx");
+    let client = builder.build_client().unwrap();
+    assert_eq!(client.download(&ListNotes::new()).await.unwrap().body, "KEY=sk-9fJ2kLq8Zx");
+    assert_eq!(client.call::<String>(&ListNotes::new()).await.unwrap(), "KEY=[toolmill:redacted]");
+}
+
+#[tokio::test]
+async fn the_upstreams_clock_times_polling_too() {
+    let mut builder = StandIn::new().behind(&NOTES);
+    let skips_hours = Clock::new(|duration| match duration.as_secs() {
+        3_600.. => Box::pin(std::future::ready(())),
+        _ => Box::pin(std::future::pending()),
+    });
+    *builder.upstream_mut() = builder.upstream_mut().clone().clock(skips_hours);
+    let patience = Patience::up_to(Duration::from_secs(3_600));
+    let pending = |_: &Value| Status::Pending("running".to_owned());
+    let late = builder.build_client().unwrap().poll(&GetJob::new("j"), patience, pending).await;
+    assert!(matches!(late, Err(CallError::Deadline { .. })));
 }

@@ -7,8 +7,8 @@ use bytes::Bytes;
 use http_body_util::Full;
 use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
-use toolmill_runtime::Server;
 use toolmill_runtime::upstream::Upstream;
+use toolmill_runtime::{Expose, Server};
 
 use crate::support::*;
 
@@ -55,6 +55,11 @@ async fn an_unknown_tool_is_a_protocol_error_and_a_wrong_argument_is_not() {
     let wrong =
         session.request("tools/call", json!({"name": "get_job", "arguments": {"id": ".."}})).await;
     assert_eq!(wrong["result"]["isError"], true);
+
+    let server = StandIn::new().behind(&NOTES).expose(Expose::Search).build().unwrap();
+    let inner = json!({"name": "call_read_tool", "arguments": {"name": "getJobs"}});
+    let inner = Session::current(&server, json!({})).request("tools/call", inner).await;
+    assert_holds(inner["result"]["content"][0]["text"].as_str().unwrap(), "`get_job`");
 }
 
 #[tokio::test]

@@ -185,3 +185,62 @@ async fn an_envelope_is_unwrapped_and_its_failure_is_an_error() {
     );
     assert_eq!(wrapped(json!({"data": 1})).await.json(), json!({"data": 1}));
 }
+
+#[tokio::test]
+async fn a_page_or_half_a_reply_is_an_error_in_plain_words() {
+    let page = "<!DOCTYPE html><style>p { color: red }</style><h1>Bad&nbsp;gateway</h1><script>a<b</script><p>Try later";
+    let gateway = read(response(502, &[("content-type", "text/html")], page)).await;
+    assert!(
+        gateway.error().starts_with("The API answered 502 Bad Gateway.\nBad gateway Try later\n")
+    );
+    assert_holds(read(ok(r#"{"items": [1, 2"#)).await.error(), "its JSON ends early");
+
+    let login = StandIn::answering(response(200, &[("content-type", "text/html")], page));
+    let declaring = |name, media_type| json!({"name": name, "reply": {"mediaTypes": [media_type]}});
+    let api =
+        api_of([declaring("save", "application/json"), declaring("render", "text/html")], &[]);
+    let server = login.behind(api).build().unwrap();
+    let saved = call(&server, "save", json!({})).await;
+    assert_holds(saved.error(), "an HTML page in place of JSON");
+    assert_holds(saved.error(), "The outcome is unknown");
+    assert_eq!(call(&server, "render", json!({})).await.text(), page);
+}
+
+#[tokio::test]
+async fn useful_and_declared_headers_are_notes() {
+    let headers = [
+        ("etag", "\"v7\""),
+        ("retry-after", "5"),
+        ("x-quota", "9"),
+        ("x-auth-token", "hush"),
+        ("server", "x"),
+    ];
+    let api =
+        api_of([json!({"name": "start", "reply": {"headers": ["X-Quota", "X-Auth-Token"]}})], &[]);
+    let server = StandIn::answering(response(202, &headers, "")).behind(api).build().unwrap();
+    let said = call(&server, "start", json!({})).await;
+    assert!(
+        said.notes().starts_with(
+            "ETag: \"v7\"\nRetry-After: 5\nX-Quota: 9\nX-Auth-Token: [toolmill:secret:"
+        ),
+        "{said:?}"
+    );
+}
+
+#[tokio::test]
+async fn narrowing_hides_no_error_and_a_slice_cant_be_written_back() {
+    let body = json!({"data": [1, 2, 3], "errors": [{"message": "partial"}], "warnings": []});
+    let said = selected(&body, json!(["data"])).await;
+    assert_eq!(
+        said.notes(),
+        r#"Outside reply_fields, the reply reports: {"errors":[{"message":"partial"}]}"#
+    );
+
+    let sliced = selected(&body, json!(["data[:2]"])).await.json();
+    let server = StandIn::answering(ok(&body))
+        .behind(api_of([json!({"name": "save"})], &[]))
+        .build()
+        .unwrap();
+    assert_holds(call(&server, "save", sliced).await.error(), "would lose that data");
+    assert_eq!(call(&server, "save", json!({"reply_fields": ["typo"]})).await.json(), body);
+}

@@ -166,15 +166,21 @@ pub fn ok(body: impl ToString) -> Response {
     response(200, &[("content-type", "application/json")], body.to_string())
 }
 
-/// An API that answers as its script says, given how many requests came before.
+type Script = dyn Fn(usize, &Value) -> Response + Send + Sync;
+
+/// An API that answers as its script says, given how many requests came before, and the JSON body.
 #[derive(Clone)]
 pub struct StandIn {
-    script: Arc<dyn Fn(usize) -> Response + Send + Sync>,
+    script: Arc<Script>,
     seen: Arc<Mutex<Vec<(String, Bytes)>>>,
 }
 
 impl StandIn {
     pub fn scripted(script: impl Fn(usize) -> Response + Send + Sync + 'static) -> Self {
+        Self::by_request(move |turn, _| script(turn))
+    }
+
+    pub fn by_request(script: impl Fn(usize, &Value) -> Response + Send + Sync + 'static) -> Self {
         Self { script: Arc::new(script), seen: Arc::default() }
     }
 
@@ -196,8 +202,9 @@ impl StandIn {
                     format!("{} {}", request.method(), request.uri().path_and_query().unwrap());
                 let body = request.into_body().collect().await?.to_bytes();
                 let mut seen = this.seen.lock().unwrap();
+                let json = serde_json::from_slice(&body).unwrap_or_default();
                 seen.push((line, body));
-                Ok::<_, Infallible>((this.script)(seen.len() - 1).map(Full::new))
+                Ok::<_, Infallible>((this.script)(seen.len() - 1, &json).map(Full::new))
             }
         });
         Server::builder(api).upstream(Upstream::in_process(service).retries(0))
@@ -338,4 +345,25 @@ pub async fn listed(server: &Server) -> Vec<Value> {
 
 pub async fn listed_names(server: &Server) -> Vec<String> {
     listed(server).await.iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
+}
+
+/// Returns the question that the user is asked about a call.
+pub async fn question_for(server: &Server, name: &str, arguments: Value) -> String {
+    let mut session = Session::current(server, json!({"elicitation": {}}));
+    let asked = session.request("tools/call", json!({"name": name, "arguments": arguments})).await;
+    let message = asked["result"]["inputRequests"]["confirm"]["params"]["message"].as_str();
+    message.unwrap_or_else(|| panic!("no question in {asked}")).to_owned()
+}
+
+/// Makes a call that needs confirmation, and says yes.
+pub async fn call_and_confirm(server: &Server, name: &str, arguments: Value) -> Said {
+    let mut session = Session::current(server, json!({"elicitation": {}}));
+    let mut call = json!({"name": name, "arguments": arguments});
+    call["requestState"] =
+        session.request("tools/call", call.clone()).await["result"]["requestState"].take();
+    call["inputResponses"] = json!({"confirm": {"action": "accept", "content": {"confirm": true}}});
+    Said::of(
+        &serde_json::from_value(session.request("tools/call", call).await["result"].take())
+            .unwrap(),
+    )
 }
