@@ -12,17 +12,8 @@ use crate::words::code;
 
 pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log: &mut Log) {
     // Every field is named, so that one which is added doesn't compile until it is compared.
-    let Wire {
-        method,
-        path,
-        server,
-        credentials,
-        scopes: _,
-        repeat,
-        body,
-        arguments: _,
-        fixed: _,
-    } = &old.request;
+    let Wire { method, path, server, credentials, scopes: _, repeat, body, arguments: _, fixed: _ } =
+        &old.request;
     log.value(Security, "its own base URL", server, &new.request.server);
     let sent = describe_credentials(credentials, catalogues[0]);
     let sends = describe_credentials(&new.request.credentials, catalogues[1]);
