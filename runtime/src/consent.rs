@@ -31,7 +31,7 @@ pub(crate) struct Approval {
 }
 
 /// A hash of a tool's name and its arguments.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct CallDigest(String);
 
 impl CallDigest {

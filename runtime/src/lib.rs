@@ -4,7 +4,8 @@
 //! only from those before it:
 //!
 //! ```text
-//! core <- upstream <- secrets, arguments, reply, paging <- invoke <- client, search <- mcp <- mount, cli
+//! core <- upstream <- secrets, arguments, reply, paging <- invoke <- client, search <- script
+//!      <- mcp <- mount, cli
 //! ```
 
 #![forbid(unsafe_code)]
@@ -50,6 +51,8 @@ pub mod path;
 #[cfg(feature = "client")]
 mod reply;
 pub mod request;
+#[cfg(feature = "script")]
+pub mod script;
 #[cfg(feature = "mcp")]
 mod search;
 #[cfg(feature = "client")]

@@ -73,7 +73,7 @@ impl Report {
             count(total, "token")
         );
         heading += &format!("\nEffects: {}", effects::totals(&tools));
-        if api.catalogue.expose == Expose::Search {
+        if api.catalogue.expose != Expose::List {
             let pinned = costs.iter().filter(|(_, tool)| tool.pinned).map(|(cost, _)| cost).sum();
             heading += "\nIn search mode a model pays for a tool only once it asks for it.";
             if pinned > 0 {

@@ -63,6 +63,8 @@ pub enum Expose {
     List,
     /// List a few tools that find, describe and call the others.
     Search,
+    /// List a few tools that find the others, and that run scripts which call them.
+    Code,
 }
 
 /// What a server does when a tool would destroy something.

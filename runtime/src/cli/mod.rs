@@ -29,6 +29,7 @@ use crate::{BuildError, Builder, Server};
 ///
 /// The exit status is 1 if serving or a `call` failed, and 2 if a setting is wrong.
 pub fn run(builder: Builder) -> ExitCode {
+    crate::script::init();
     let (flags, matches) = flags::parse(builder.catalogue());
     let status = match execute(builder, &flags, &matches) {
         Ok(()) => ExitCode::SUCCESS,

@@ -13,7 +13,7 @@ use crate::catalogue::Catalogue;
 use crate::gate::{Access, Gate, OAuth};
 use crate::mount::Mount;
 use crate::upstream::{SetupError, Upstream, is_credential_header};
-use crate::{Builder, Server};
+use crate::{Builder, Expose, Server, script};
 
 /// Applies a setting if it was given, so that otherwise the program's own choice stands.
 fn apply<T, V>(target: T, value: Option<V>, set: impl FnOnce(T, V) -> T) -> T {
@@ -27,7 +27,13 @@ pub fn server(mut builder: Builder, flags: &Flags) -> Result<Server, Failure> {
     let upstream = upstream(mem::take(builder.upstream_mut()), &flags.api)?;
     let key = environment::confirmation_key(builder.catalogue())?;
     let builder = apply(builder, key, Builder::confirmation_key);
-    Ok(tools(builder, &flags.tools).upstream(upstream).build()?)
+    let mut builder = tools(builder, &flags.tools).upstream(upstream);
+    let is_unconfined = flags.remote.http.is_some() && !script::CAN_BE_CONFINED;
+    if is_unconfined && builder.exposure() == Expose::Code {
+        tracing::warn!("scripts can't be confined on this system, so HTTP gets search mode");
+        builder = builder.expose(Expose::Search);
+    }
+    Ok(builder.build()?)
 }
 
 /// Returns a server to describe and never to call, which needs no base URL and no credential.

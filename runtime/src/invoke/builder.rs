@@ -50,6 +50,8 @@ pub struct Builder {
     variables: BTreeMap<String, String>,
     pub(crate) confirmation_key: Option<Vec<u8>>,
     clock: Option<Clock>,
+    #[cfg(feature = "script")]
+    pub(crate) script_engine: Option<std::path::PathBuf>,
 }
 
 /// Why a server can't start.
@@ -82,6 +84,12 @@ pub enum BuildError {
     /// The confirmation key is too short.
     #[error("the confirmation key needs at least {MIN_KEY_BYTES} bytes")]
     ConfirmationKey,
+    /// The server is in code mode, and no executable can run its scripts.
+    #[error(
+        "code mode needs the feature `script` of toolmill-runtime, and `runtime::script::init();` \
+         as the first line of `main`; to serve without scripts, set `.expose(Expose::Search)`"
+    )]
+    NoScriptEngine,
     /// The settings for reaching an API are wrong.
     #[error(transparent)]
     Upstream(#[from] SetupError),
@@ -101,6 +109,8 @@ impl Builder {
             variables: BTreeMap::new(),
             confirmation_key: None,
             clock: None,
+            #[cfg(feature = "script")]
+            script_engine: None,
         }
     }
 

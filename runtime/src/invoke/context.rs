@@ -78,6 +78,13 @@ impl Consent {
         Self::Approved(Arc::new(Mutex::new(approval)))
     }
 
+    /// Returns what the tool that asked the question kept in it.
+    #[cfg(feature = "script")]
+    pub(crate) fn state(&self) -> Option<serde_json::Value> {
+        let Self::Approved(approval) = self else { return None };
+        Some(approval.lock().unwrap_or_else(PoisonError::into_inner).state.clone())
+    }
+
     /// Uses up the approval of one call, and returns whether there was one.
     pub(super) fn take(&self, call: &CallDigest) -> bool {
         let Self::Approved(approval) = self else { return false };

@@ -35,6 +35,7 @@ pub use builder::{BuildError, Builder};
 pub use call::Call;
 pub use context::{Audience, Consent, Context, Progress};
 pub use log::log_refusal;
+pub use note::Note;
 pub use outcome::Outcome;
 pub use pager::{MAX_PAGES, Pager};
 pub use policy::Verdict;

@@ -29,6 +29,8 @@ pub enum Note {
     Cut(Cut),
     /// A later page of the list could not be fetched, for this reason.
     PageFailed(String),
+    /// What a script wrote or logged, or a warning about it.
+    Script(String),
 }
 
 /// What was cut to fit the budget.
@@ -64,6 +66,7 @@ impl fmt::Display for Note {
             Self::ErrorsLeftOut(json) => {
                 write!(f, "Outside reply_fields, the reply reports: {json}")
             }
+            Self::Script(text) => f.write_str(text),
             Self::Cut(cut) => cut.fmt(f),
             Self::PageFailed(reason) => write!(f, "The list stops early. {reason}"),
         }

@@ -18,7 +18,14 @@ impl Server {
     pub(super) fn instructions(&self) -> String {
         let backends = self.0.invoker.registry().backends.iter();
         let own = backends.filter_map(|backend| backend.catalogue.instructions.as_deref());
-        own.chain([ABOUT_REPLIES]).collect::<Vec<_>>().join("\n\n")
+        // A script gets replies whole, so in code mode only listed tools have these arguments.
+        let has_replies = self.0.expose != Expose::Code
+            || self.0.invoker.registry().enabled().any(Entry::is_pinned);
+        let mut parts: Vec<_> = own.collect();
+        if has_replies {
+            parts.push(ABOUT_REPLIES);
+        }
+        parts.join("\n\n")
     }
 
     pub(crate) fn listing(&self) -> &[Tool] {

@@ -37,8 +37,17 @@ impl Builder {
         let confirmations =
             RequestStateCodec::try_new(key).map_err(|_| BuildError::ConfirmationKey)?;
         let expose = self.exposure();
-        let invoker = self.build_invoker(search::tools(expose))?;
+        let mut tools = search::tools(expose);
+        if expose == Expose::Code {
+            tools.extend(self.script_tools().ok_or(BuildError::NoScriptEngine)?);
+        }
+        let invoker = self.build_invoker(tools)?;
         Ok(Server(Arc::new(Shared { invoker, expose, confirmations, listing: OnceLock::new() })))
+    }
+
+    #[cfg(not(feature = "script"))]
+    fn script_tools(&self) -> Option<Vec<Kind>> {
+        None
     }
 }
 

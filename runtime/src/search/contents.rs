@@ -8,8 +8,15 @@ use super::tokens;
 use crate::invoke::{Entry, Registry, Toolset};
 use crate::text::{first_sentence, joined};
 
-/// The fullest account of the tools that are on which fits in `room` tokens.
-pub fn overview(registry: &Registry, room: usize) -> String {
+/// The most that a text may take.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub tokens: usize,
+    pub bytes: usize,
+}
+
+/// Returns the fullest account of the tools that are on which fits in `room`.
+pub fn overview(registry: &Registry, room: Room) -> String {
     let mut toolsets = registry.toolsets();
     toolsets.retain(|name, toolset| {
         toolset
@@ -17,9 +24,12 @@ pub fn overview(registry: &Registry, room: usize) -> String {
             .retain(|entry| entry.off().is_none() && entry.backend.policy.has_toolset(name));
         !toolset.entries.is_empty()
     });
-    let fitting = |text: String| (tokens::of(&json!(text).to_string()) <= room).then_some(text);
+    let fitting = |text: String| {
+        let fits = text.len() <= room.bytes && tokens::of(&json!(text).to_string()) <= room.tokens;
+        fits.then_some(text)
+    };
     // No name takes less than a token or two, so a large API's names needn't even be read.
-    let names_may_fit = 2 * registry.enabled().count() <= room;
+    let names_may_fit = 2 * registry.enabled().count() <= room.tokens;
     let all_names = || {
         let names = || registry.enabled().map(Entry::name);
         fitting(by_toolset(&toolsets, ""))
@@ -38,7 +48,7 @@ pub fn overview(registry: &Registry, room: usize) -> String {
         let mut names: Vec<_> = toolsets.keys().collect();
         names.sort_by_key(|name| std::cmp::Reverse(toolsets[*name].entries.len()));
         let mut lengths =
-            std::iter::successors(Some(5 * room), |bytes| (bytes * 9 / 10).checked_sub(1));
+            std::iter::successors(Some(room.bytes), |bytes| (bytes * 9 / 10).checked_sub(1));
         lengths.find_map(|bytes| fitting(format!("\nToolsets: {}", joined(&names, " ", bytes))))
     };
     names_may_fit.then(all_names).flatten().or_else(described).or_else(largest).unwrap_or_default()
@@ -52,7 +62,8 @@ fn by_toolset(toolsets: &BTreeMap<&str, Toolset>, prefix: &str) -> String {
     };
     let mut named = std::collections::HashSet::new();
     for (name, toolset) in toolsets {
-        let names = toolset.entries.iter().map(|entry| entry.name()).filter(|it| named.insert(*it));
+        let names =
+            toolset.entries.iter().map(|entry| entry.name()).filter(|name| named.insert(*name));
         let names: Vec<_> = names.map(|name| &name[prefix.len()..]).collect();
         if !names.is_empty() {
             text += &format!("\n{name}: {}", names.join(" "));

@@ -1,6 +1,6 @@
 //! Which words each tool has, and where. It is built by the first search.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -21,6 +21,8 @@ mod weight {
     pub const CHOICE: u8 = 50;
     pub const DESCRIPTION: u8 = 45;
     pub const ARGUMENT: u8 = 35;
+    /// The first sentence about an argument, and the names and choices inside one.
+    pub const ARGUMENT_DETAIL: u8 = 30;
 }
 
 /// Further on, a description is about permissions and special cases.
@@ -30,8 +32,10 @@ pub struct Index {
     pub(super) vocabulary: Vocabulary,
     /// For each term, the tools that have it.
     postings: Vec<Vec<Posting>>,
+    /// For each term, its inverse document frequency.
+    rarities: Vec<f32>,
     pub(super) synonyms: Vec<Vec<Term>>,
-    pub(super) tools: Vec<Indexed>,
+    pub(super) tools: Vec<IndexedTool>,
 }
 
 pub(super) struct Posting {
@@ -42,7 +46,7 @@ pub(super) struct Posting {
     pub forms: u8,
 }
 
-pub(super) struct Indexed {
+pub(super) struct IndexedTool {
     pub name: Box<[Word]>,
     pub title: Box<[Word]>,
     /// The last part of the path that isn't a value.
@@ -82,21 +86,39 @@ struct Arguments<'a> {
     required: Vec<String>,
 }
 
-/// An argument that chooses among named things, as `type` may between `track` and `album`.
-#[derive(Deserialize)]
-struct Choice {
-    #[serde(rename = "enum", default)]
-    values: Vec<String>,
-    items: Option<Box<Choice>>,
+/// The searched parts of an argument's schema.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Argument {
+    description: String,
+    #[serde(rename = "enum")]
+    choices: Vec<serde_json::Value>,
+    items: Option<Box<Argument>>,
+    #[serde(rename = "anyOf", alias = "oneOf")]
+    branches: Vec<Argument>,
 }
+
+impl Argument {
+    fn choices(&self) -> Vec<&str> {
+        let inner = self.items.as_deref().into_iter().chain(&self.branches).flat_map(Self::choices);
+        self.choices.iter().filter_map(serde_json::Value::as_str).chain(inner).collect()
+    }
+}
+
+/// The words of each argument's schema, with their weights. Most schemas recur in many tools.
+type ArgumentWords = HashMap<Box<str>, [(Vec<Word>, u8); 2]>;
 
 impl Index {
     pub fn of(entries: &[Entry]) -> Self {
         let mut vocabulary = Vocabulary::new();
-        let terms = |line| vocabulary.learn(line).into_iter().map(|word| word.term).collect();
-        let synonyms = SYNONYMS.lines().map(terms).collect();
+        let terms = |group: &&[&str]| {
+            vocabulary.learn(&group.join(" ")).into_iter().map(|word| word.term).collect()
+        };
+        let synonyms = SYNONYMS.iter().map(terms).collect();
+        let mut arguments = ArgumentWords::new();
         let tools = Vec::with_capacity(entries.len());
-        let mut index = Self { vocabulary, postings: Vec::new(), synonyms, tools };
+        let mut index =
+            Self { vocabulary, postings: Vec::new(), rarities: Vec::new(), synonyms, tools };
         index.postings.resize_with(index.vocabulary.len(), Vec::new);
         for entry in entries {
             let written;
@@ -107,9 +129,20 @@ impl Index {
                     &written
                 }
             };
-            index.add(entry, &serde_json::from_str(definition).unwrap_or_default());
+            index.add(entry, &serde_json::from_str(definition).unwrap_or_default(), &mut arguments);
         }
+        // A word in many arguments' descriptions may still tell the tools' names apart.
+        let count = |posting: &Posting| if posting.weight < weight::ARGUMENT { 0.1 } else { 1.0 };
+        let rarity = |postings: &Vec<Posting>| {
+            let frequency: f32 = postings.iter().map(count).sum();
+            (1.0 + entries.len() as f32 / frequency.max(1.0)).ln()
+        };
+        index.rarities = index.postings.iter().map(rarity).collect();
         index
+    }
+
+    pub(super) fn rarity(&self, term: Term) -> f32 {
+        self.rarities[term as usize]
     }
 
     /// The tools that have `term`.
@@ -122,7 +155,15 @@ impl Index {
         &self.tools[position].summary
     }
 
-    fn add(&mut self, entry: &Entry, outline: &Outline<'_>) {
+    /// Whether a tool's name has under half of the words of its title.
+    pub fn has_unclear_name(&self, position: usize) -> bool {
+        let IndexedTool { name, title, .. } = &self.tools[position];
+        let nouns = || title.iter().filter(|word| self.vocabulary.action(word.term).is_none());
+        let in_name = nouns().filter(|word| name.iter().any(|known| known.term == word.term));
+        2 * in_name.count() < nouns().count()
+    }
+
+    fn add(&mut self, entry: &Entry, outline: &Outline<'_>, arguments: &mut ArgumentWords) {
         let Outline { description, request, input_schema, .. } = outline;
         let summary = first_sentence(outline.title.as_deref().unwrap_or(description), 160);
         let further = description.strip_prefix(&*summary).unwrap_or(description);
@@ -139,13 +180,16 @@ impl Index {
         self.post(&clip(further, INDEXED_DESCRIPTION), weight::DESCRIPTION);
         for (argument, schema) in &input_schema.properties {
             self.post(argument, weight::ARGUMENT);
-            if schema.get().contains("\"enum\"")
-                && let Ok(choice) = serde_json::from_str::<Choice>(schema.get())
-            {
-                self.post(
-                    &choice.items.map_or(choice.values, |it| it.values).join(" "),
-                    weight::CHOICE,
-                );
+            let details = arguments.entry(schema.get().into()).or_insert_with(|| {
+                let schema: Argument = serde_json::from_str(schema.get()).unwrap_or_default();
+                let about = first_sentence(&schema.description, 100);
+                [
+                    (self.vocabulary.learn(&schema.choices().join(" ")), weight::CHOICE),
+                    (self.vocabulary.learn(&about), weight::ARGUMENT_DETAIL),
+                ]
+            });
+            for (words, weight) in details {
+                self.post_words(words, *weight);
             }
         }
 
@@ -155,15 +199,20 @@ impl Index {
         let action = request.action(verb, english::is_plural(head));
         let head = self.vocabulary.learn(head).pop().map(|word| word.term);
         let (deprecated, summary) = (outline.deprecated, outline.summary().into());
-        self.tools.push(Indexed { name, title, resource, head, action, deprecated, summary });
+        self.tools.push(IndexedTool { name, title, resource, head, action, deprecated, summary });
     }
 
     /// Notes that the tool which is being added has the words of `text`.
     fn post(&mut self, text: &str, weight: u8) -> Box<[Word]> {
-        let tool = self.tools.len() as u32;
         let words = self.vocabulary.learn(text);
+        self.post_words(&words, weight);
+        words.into()
+    }
+
+    fn post_words(&mut self, words: &[Word], weight: u8) {
+        let tool = self.tools.len() as u32;
         self.postings.resize_with(self.vocabulary.len(), Vec::new);
-        for word in &words {
+        for word in words {
             let posting = Posting { tool, weight, forms: word.form };
             let postings = &mut self.postings[word.term as usize];
             match postings.last_mut().filter(|last| last.tool == tool) {
@@ -173,7 +222,6 @@ impl Index {
                 Some(_) => {}
             }
         }
-        words.into()
     }
 }
 

@@ -2,14 +2,16 @@
 //!
 //! Every word of their definitions is paid for on every turn, and takes room from the tools' names.
 
+use std::slice;
 use std::sync::OnceLock;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, ready};
 use serde_json::{Value, json};
 
-use super::{Index, contents, describe, hits};
-use crate::catalogue::{Definition, Effect};
+use super::hits::Search;
+use super::{Index, contents, describe};
+use crate::catalogue::{Definition, Effect, Expose};
 use crate::error::CallError;
 use crate::invoke::{Call, Handler, Metadata, Outcome};
 
@@ -17,10 +19,20 @@ pub const LIST_TOOLSETS: &str = "list_toolsets";
 pub const SEARCH_TOOLS: &str = "search_tools";
 pub const DESCRIBE_TOOLS: &str = "describe_tools";
 
+const MAX_QUERIES: usize = 20;
+const SEARCH: &str = "\
+Find tools by a few keywords (verb and resource), or by several such queries. Without query, list a \
+toolset, or all toolsets.";
+const SEARCH_IN_CODE_MODE: &str = "\
+Find tools: give one query (a verb and a resource) for each tool that the task needs, all in one \
+call. The best hit comes as name({arguments})->reply, which is enough for a script: a field without \
+a type is a string, and … hides more. For a hit that is only named, search for that name. Without \
+query, list a toolset.";
+
 pub struct ListToolsets;
 
-#[derive(Default)]
 pub struct SearchTools {
+    expose: Expose,
     /// Built by the first search.
     index: OnceLock<Index>,
 }
@@ -41,30 +53,49 @@ impl Handler for ListToolsets {
     }
 }
 
+impl SearchTools {
+    pub fn new(expose: Expose) -> Self {
+        Self { expose, index: OnceLock::new() }
+    }
+}
+
 impl Handler for SearchTools {
     fn metadata(&self) -> Metadata<'_> {
         metadata(SEARCH_TOOLS)
     }
 
     fn definition(&self) -> Definition {
-        let description = "Find tools by a few keywords (verb and resource). Without query, list a \
-                           toolset, or all toolsets.";
+        let description = match self.expose {
+            Expose::Code => SEARCH_IN_CODE_MODE,
+            _ => SEARCH,
+        };
         let text = json!({"type": "string"});
+        let texts = json!({"type": "array", "items": text, "maxItems": MAX_QUERIES});
         let limit = json!({"type": "integer", "minimum": 1});
-        definition(description, json!({"query": text, "toolset": text, "limit": limit}), &[])
+        let properties =
+            json!({"query": {"anyOf": [texts, text]}, "toolset": text, "limit": limit});
+        definition(description, properties, &[])
     }
 
     fn run<'a>(&'a self, call: &'a Call<'a>) -> BoxFuture<'a, Result<Outcome, CallError>> {
         let registry = call.invoker.registry();
-        let text =
-            |name| call.arguments[name].as_str().map(str::trim).filter(|text| !text.is_empty());
-        let limit = call.arguments["limit"].as_f64().map(|limit| limit as usize);
-        let search = hits::Search { query: text("query"), toolset: text("toolset"), limit };
-        if search.query.is_none() && search.toolset.is_none() {
+        let text = |value: &'a Value| value.as_str().map(str::trim).filter(|text| !text.is_empty());
+        let query = &call.arguments["query"];
+        let queries = query.as_array().map_or(slice::from_ref(query), Vec::as_slice);
+        let queries: Vec<_> = queries.iter().filter_map(text).collect();
+        let toolset = text(&call.arguments["toolset"]);
+        if queries.is_empty() && toolset.is_none() {
             return answer(Ok(contents::toolsets(registry)));
         }
-        let index = self.index.get_or_init(|| Index::of(registry.api_tools()));
-        answer(hits::search(registry, index, &search, &call.context.caller))
+        let search = Search {
+            registry,
+            index: self.index.get_or_init(|| Index::of(registry.api_tools())),
+            caller: &call.context.caller,
+            expose: self.expose,
+            toolset,
+            limit: call.arguments["limit"].as_f64().map(|limit| limit as usize),
+        };
+        answer(search.run(&queries))
     }
 }
 

@@ -8,12 +8,14 @@ mod hits;
 mod index;
 mod lookup;
 mod rank;
+mod signature;
 mod tokens;
 mod vocabulary;
 
 pub use describe::schema_for;
 pub use dispatch::inner_call;
 
+use self::contents::Room;
 use self::dispatch::CallTool;
 use self::index::Index;
 use self::lookup::{
@@ -24,17 +26,30 @@ use crate::invoke::{Entry, Kind, Registry};
 
 /// What the instructions and the server's own tools may take together, in tokens.
 const TOKEN_LIMIT: usize = 1_500;
+/// Some clients cut a longer description, or refuse it.
+const DESCRIPTION_LIMIT: usize = 4_096;
 
 /// Returns the tools that find and call the others in this mode.
 pub fn tools(expose: Expose) -> Vec<Kind> {
     let mut tools = vec![Kind::Meta(Box::new(ListToolsets))];
-    if expose == Expose::Search {
-        tools.push(Kind::Meta(Box::new(SearchTools::default())));
+    if expose != Expose::List {
+        tools.push(Kind::Meta(Box::new(SearchTools::new(expose))));
         tools.push(Kind::Meta(Box::new(DescribeTools)));
+    }
+    if expose == Expose::Search {
         let effects = [Effect::Read, Effect::Write, Effect::Destroy];
         tools.extend(effects.map(|effect| Kind::Meta(Box::new(CallTool(effect)))));
     }
     tools
+}
+
+/// Returns the name of the tool that runs scripts of this effect in code mode.
+pub fn script_tool(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Read => "run_read_script",
+        Effect::Write => "run_write_script",
+        Effect::Destroy => "run_destructive_script",
+    }
 }
 
 /// Returns the definitions of those of these tools that have a use, followed by `others`.
@@ -47,6 +62,8 @@ pub fn listing(
     let has_use = |entry: &&Entry| match entry.name() {
         LIST_TOOLSETS => registry.get(SEARCH_TOOLS).is_none() && registry.toolsets().len() > 1,
         SEARCH_TOOLS | DESCRIBE_TOOLS => true,
+        // Its description is the one that explains scripts.
+        name if name == script_tool(Effect::Read) => true,
         _ => dispatch::has_tools_for(registry, entry.effect()),
     };
     let meta = registry.built_in_tools().iter().filter(|entry| matches!(entry.kind, Kind::Meta(_)));
@@ -54,8 +71,12 @@ pub fn listing(
     let mut tools: Vec<_> = meta.map(Entry::definition).chain(others).collect();
     if let Some(search) = tools.iter().position(|tool| tool.name == SEARCH_TOOLS) {
         let taken = tools.iter().map(tokens::of_tool).sum::<usize>() + tokens::of(instructions);
-        tools[search].description +=
-            &contents::overview(registry, TOKEN_LIMIT.saturating_sub(taken));
+        let description = &mut tools[search].description;
+        let room = Room {
+            tokens: TOKEN_LIMIT.saturating_sub(taken),
+            bytes: DESCRIPTION_LIMIT - description.len(),
+        };
+        *description += &contents::overview(registry, room);
     }
     tools
 }

@@ -7,6 +7,7 @@ mod docs;
 mod embedded;
 mod faults;
 mod replicas;
+mod scripts;
 mod stdio;
 mod support;
 mod transports;

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::render::field_label;
+use super::render::Notation;
 use super::stored::literal;
 use super::{FieldView, NamedShapes, Shape, View};
 
@@ -27,6 +27,7 @@ const LINK_SUFFIXES: &[&str] = &["_url", "Url", "URL", "_uri", "Uri", "_href", "
 /// The shown part of a shape, as a tree whose root is the first node.
 pub(super) struct Folded<'a> {
     pub nodes: Vec<Node<'a>>,
+    pub notation: Notation,
     names: &'a NamedShapes,
 }
 
@@ -55,8 +56,16 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Folded<'a> {
     pub fn new(shape: &'a Shape, names: &'a NamedShapes, tokens: usize) -> Self {
-        let budget = (tokens as f64 * BYTES_PER_TOKEN) as usize;
-        let mut folded = Self { nodes: Vec::new(), names };
+        Self::in_bytes(shape, names, (tokens as f64 * BYTES_PER_TOKEN) as usize, Notation::Full)
+    }
+
+    pub fn in_bytes(
+        shape: &'a Shape,
+        names: &'a NamedShapes,
+        budget: usize,
+        notation: Notation,
+    ) -> Self {
+        let mut folded = Self { nodes: Vec::new(), notation, names };
         folded.add(&[shape], None, budget, 0);
         let mut used = folded.text(0).len();
         // By depth, then by a field's position, so that objects at one depth take turns.
@@ -64,9 +73,10 @@ impl<'a> Folded<'a> {
             BinaryHeap::from_iter(folded.objects_from(0).map(|node| Reverse((0, 0, node))));
         while let Some(Reverse((depth, position, parent))) = queue.pop() {
             let entry = &folded.nodes[parent].fields[position];
-            let label = field_label(entry).len() + ", ".len();
             let node = folded.add(&entry.field.shapes.clone(), Some(parent), ENUM_BYTES, 0);
-            used += label + folded.text(node).len() + if position == 0 { FOLD_BYTES } else { 0 };
+            let field = folded.field(&folded.nodes[parent].fields[position], node);
+            used +=
+                field.len() + notation.comma().len() + if position == 0 { FOLD_BYTES } else { 0 };
             if position + 1 < folded.nodes[parent].fields.len() {
                 queue.push(Reverse((depth, position + 1, parent)));
             } else {

@@ -41,6 +41,18 @@ fn any_name_and_value_is_stored_and_read_back() {
 }
 
 #[test]
+fn the_brief_notation_keeps_the_types_that_are_not_strings() {
+    let issue = shape(
+        json!([{"id": "integer", "body?": "string | null", "comments": "integer", "user": "#User"}]),
+    );
+    assert_eq!(
+        issue.render_brief(&names(), 200),
+        "{id,body,comments:int,user:{id,boss:{…},email}}[]"
+    );
+    assert_eq!(issue.render_brief(&names(), 35), "{id,body,…}[]");
+}
+
+#[test]
 fn a_shape_that_fits_is_rendered_whole_but_for_its_cycles() {
     assert_eq!(
         page().render(&names(), DEFAULT_TOKENS),
