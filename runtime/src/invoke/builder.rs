@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use wildmatch::WildMatch;
 
-use super::policy::{Policy, Rules};
+use super::policy::{Policy, Rules, Verdict};
 use super::registry::Backend;
 use super::reveal::RevealSecret;
 use super::{Handler, Invoker, Kind, Registry, Shared};
@@ -16,7 +16,7 @@ use crate::clock::Clock;
 use crate::reply::{DEFAULT_BUDGET, MIN_BUDGET};
 use crate::secrets::Sealer;
 use crate::text::ticked;
-use crate::upstream::{SetupError, Upstream};
+use crate::upstream::{SetupError, Upstream, drop_unused_scopes};
 
 const MIN_KEY_BYTES: usize = 32;
 
@@ -276,7 +276,7 @@ impl Builder {
         Ok(())
     }
 
-    fn register(self, registry: &mut Registry, outer: &[Rules]) -> Result<(), BuildError> {
+    fn register(mut self, registry: &mut Registry, outer: &[Rules]) -> Result<(), BuildError> {
         self.check_names()?;
         let rules = [outer, &[self.rules]].concat();
         let budget = self.reply_budget.or(self.catalogue.replies.budget).unwrap_or(DEFAULT_BUDGET);
@@ -287,10 +287,14 @@ impl Builder {
             Some(clock) => self.upstream.clock(clock),
             None => self.upstream,
         };
+        let policy = Policy { rules: rules.clone(), default: self.catalogue.destructive };
+        drop_unused_scopes(&mut self.catalogue, self.api, |tool| {
+            !matches!(policy.verdict(tool.name, tool.effect, tool.toolsets), Verdict::Off(_))
+        });
         let backend = Backend {
             api: self.api,
             connection: upstream.connect(&self.catalogue)?,
-            policy: Policy { rules: rules.clone(), default: self.catalogue.destructive },
+            policy,
             budget,
             variables: Variables::new(self.variables.clone()),
             catalogue: self.catalogue,

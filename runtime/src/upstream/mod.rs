@@ -21,6 +21,7 @@ mod preview;
 mod reach;
 mod redirect;
 mod retry;
+mod scopes;
 mod scrubber;
 mod secret;
 
@@ -44,6 +45,7 @@ pub use connection::Connection;
 pub(crate) use credentials::variables;
 pub(crate) use delivery::OutcomeUnknown;
 pub use error::{Error, RedirectRefusal, SetupError, TokenFailure};
+pub(crate) use scopes::drop_unused_scopes;
 pub(crate) use scrubber::Scrubber;
 #[cfg(feature = "cli")]
 pub(crate) use secret::is_credential_header;

@@ -42,7 +42,7 @@ async fn each_scheme_is_sent_in_its_place_and_shown_nowhere() {
             connection.fetch(&definition, request, &Caller::default(), &mut 0).await.unwrap();
 
         assert_eq!(if header.is_empty() { api.targets() } else { api.header(header) }, [expected]);
-        let text = shown(upstream.clone(), scheme).await;
+        let text = shown(notes_with(upstream.clone(), scheme)).await;
         assert!(serde_json::from_str::<Value>(&text).is_ok());
         assert!(preview.contains("redacted") && text.contains("[toolmill:redacted]"));
         let head = reply.into_parts().0;
@@ -63,7 +63,10 @@ async fn a_fixed_header_that_is_named_like_a_credential_is_guarded_as_one() {
         let connection = upstream.clone().connect(&catalogue(json!({}))).unwrap();
         let (definition, request) = operation("GET /");
         let preview = connection.preview(&definition, &request, &Caller::default());
-        let shown = format!("{upstream:?} {preview} {}", shown(upstream.clone(), bearer()).await);
+        let shown = format!(
+            "{upstream:?} {preview} {}",
+            shown(notes_with(upstream.clone(), bearer())).await
+        );
         assert!(
             !shown.contains("planted") && api.header(name).ends_with(&[value.into()]),
             "{shown}"
@@ -75,8 +78,8 @@ async fn a_fixed_header_that_is_named_like_a_credential_is_guarded_as_one() {
 async fn a_short_secret_does_not_corrupt_good_replies() {
     let api = Scripted::start(|_, n| (status([200, 401][n]), "a test run")).await;
     let upstream = api.upstream().credential("KEY", "test");
-    assert_eq!(shown(upstream.clone(), bearer()).await, "a test run");
-    assert!(shown(upstream, bearer()).await.contains("a [toolmill:redacted] run"));
+    assert_eq!(shown(notes_with(upstream.clone(), bearer())).await, "a test run");
+    assert!(shown(notes_with(upstream, bearer())).await.contains("a [toolmill:redacted] run"));
 }
 
 #[tokio::test]

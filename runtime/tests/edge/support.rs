@@ -148,7 +148,8 @@ impl Operation for ReadNote {
         effect: Effect::Read,
         toolsets: &["notes"],
         definition: r#"{"name": "read_note", "description": "Read.", "effect": "read",
-            "request": {"method": "GET", "path": "/note", "credentials": [["key"]]},
+            "request": {"method": "GET", "path": "/note", "credentials": [["key"]],
+                "scopes": {"key": ["read"]}},
             "inputSchema": {"type": "object", "properties": {}}}"#,
         ..Tool::of::<Self>()
     };
@@ -164,7 +165,8 @@ impl Operation for WriteNote {
         effect: Effect::Write,
         toolsets: &["notes"],
         definition: r#"{"name": "write_note", "description": "Write.", "effect": "write",
-            "request": {"method": "POST", "path": "/note", "credentials": [["key"]]},
+            "request": {"method": "POST", "path": "/note", "credentials": [["key"]],
+                "scopes": {"key": ["read", "write"]}},
             "inputSchema": {"type": "object", "properties": {}}}"#,
         ..Tool::of::<Self>()
     };
@@ -186,12 +188,17 @@ pub fn notes(upstream: Upstream) -> Builder {
     Server::builder(&API).upstream(upstream)
 }
 
-/// Returns what a model is shown of a reply, from a server whose credential `key` has this scheme.
-pub async fn shown(upstream: Upstream, mut scheme: Value) -> String {
+/// Like [`notes`], with another scheme for the credential `key`.
+pub fn notes_with(upstream: Upstream, mut scheme: Value) -> Builder {
     scheme["env"] = "KEY".into();
     let catalogue = json!({"name": "notes", "credentials": {"key": scheme}}).to_string().leak();
     let api = Box::leak(Box::new(Api { catalogue, ..API }));
-    let server = Server::builder(api).upstream(upstream).build().unwrap();
+    Server::builder(api).upstream(upstream)
+}
+
+/// Calls `read_note`, and returns the text that a model is shown.
+pub async fn shown(server: Builder) -> String {
+    let server = server.build().unwrap();
     let mount = server.mount(Gate::new(Access::open(), Gate::LOOPBACK)).unwrap();
     let answer = call(&mount, "read_note", &[]).await;
     answer.json["result"]["content"][0]["text"].as_str().unwrap().to_owned()

@@ -88,6 +88,23 @@ async fn calls_that_wait_for_a_token_share_its_failure_and_a_later_one_tries_aga
 }
 
 #[tokio::test]
+async fn a_token_has_only_the_scopes_of_the_tools_that_are_on() {
+    let scopes = ["configured", "read", "write"];
+    let scheme =
+        json!({"type": "oauth2", "tokenUrl": "/token", "clientIdEnv": "ID", "scopes": scopes});
+    for (read_only, expected) in [(false, "configured%20read%20write"), (true, "configured%20read")]
+    {
+        let api = token_issuer(3600, "none").await;
+        let upstream = api.upstream().credential("ID", "me").credential("KEY", SECRET);
+        shown(notes_with(upstream, scheme.clone()).read_only(read_only)).await;
+        assert_eq!(
+            api.seen()[0].body(),
+            &format!("grant_type=client_credentials&scope={expected}")
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_token_request_names_its_sender_and_is_retried() {
     let token = json!({"access_token": "issued"});
     let api =
