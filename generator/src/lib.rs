@@ -37,8 +37,6 @@ mod project;
 mod prose;
 mod refusal;
 #[cfg(feature = "cli")]
-mod replies;
-#[cfg(feature = "cli")]
 mod report;
 mod schema;
 #[cfg(feature = "cli")]

@@ -5,6 +5,7 @@ use std::fmt;
 use serde_json::Value;
 use toolmill_runtime::catalogue::shape::NamedShapes;
 use toolmill_runtime::catalogue::{Catalogue, Definition, Slot, WireBody};
+use toolmill_runtime::path::Path;
 
 use crate::refusal::Place;
 use crate::schema::{NamedSchema, Schema};
@@ -37,6 +38,10 @@ pub struct ToolModel {
     pub fixed: Vec<(Argument, Value)>,
     pub body: Option<WireBody>,
     pub reply: ReplyModel,
+    /// The argument that seems to select a page, and why the tool has no paging all the same.
+    pub paging_doubt: Option<(Path, &'static str)>,
+    /// The keys of the entries under `[tools]` that apply to it.
+    pub entries: Vec<String>,
 }
 
 /// The body of an operation's successful replies.

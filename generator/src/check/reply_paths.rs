@@ -3,7 +3,6 @@
 //! `--fix` never retires such an entry: the field may have been renamed, and would then be shown.
 
 use std::collections::{BTreeSet, HashSet};
-use std::slice;
 
 use toolmill_runtime::catalogue::shape::{Lookup, Shape, View};
 use toolmill_runtime::path::{Path, PathSet, Step};
@@ -16,10 +15,10 @@ use crate::refusal::Refusal;
 /// How many fields a hint names.
 const NAMED: usize = 12;
 
-/// Refuses each `redact` and `envelope` path that the spec's replies lack.
+/// Refuses each `redact`, `secrets` and `envelope` path that the spec's replies lack.
 pub fn check(api: &Model, spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
     let replies = &api.catalogue.replies;
-    let mut check = |keys: &[&str], path: &Path, tools: &[ToolModel]| {
+    let mut check = |keys: &[&str], path: &Path, tools: &[&ToolModel]| {
         let paths = match keys {
             ["replies", "envelope", ..] => vec![path.clone()],
             _ => replies.in_and_around_envelope([path].into_iter()),
@@ -35,26 +34,32 @@ pub fn check(api: &Model, spec: &Spec, config: &ConfigFile, refusals: &mut Vec<R
             refusals.push(refusal.help(hint(&paths, tools, api)));
         }
     };
-    for path in &replies.redact {
-        check(&["replies", "redact", path.as_str()], path, &api.tools);
-    }
-    if let Some(envelope) = &replies.envelope {
-        check(&["replies", "envelope", "success"], &envelope.success, &api.tools);
-        if let Some(data) = &envelope.data {
-            check(&["replies", "envelope", "data"], data, &api.tools);
+    let all_tools = Vec::from_iter(&api.tools);
+    for (list, paths) in [("redact", &replies.redact), ("secrets", &config.replies.secrets)] {
+        for path in paths {
+            check(&["replies", list, path.as_str()], path, &all_tools);
         }
     }
-    for tool in &api.tools {
-        for path in &tool.definition.redact {
-            check(&["tools", &tool.id.key, "redact", path.as_str()], path, slice::from_ref(tool));
+    if let Some(envelope) = &replies.envelope {
+        check(&["replies", "envelope", "success"], &envelope.success, &all_tools);
+        if let Some(data) = &envelope.data {
+            check(&["replies", "envelope", "data"], data, &all_tools);
+        }
+    }
+    for (key, entry) in &config.tools {
+        let tools = Vec::from_iter(api.tools.iter().filter(|tool| tool.entries.contains(key)));
+        for (list, paths) in [("redact", &entry.redact), ("secrets", &entry.secrets)] {
+            for path in paths {
+                check(&["tools", key, list, path.as_str()], path, &tools);
+            }
         }
     }
 }
 
 /// Returns whether the spec describes most replies of `tools`, and none may have one of `paths`.
-fn is_missing(paths: &[Path], tools: &[ToolModel], api: &Model) -> bool {
+fn is_missing(paths: &[Path], tools: &[&ToolModel], api: &Model) -> bool {
     let shapes = Vec::from_iter(tools.iter().filter_map(|tool| described_shape(tool, api)));
-    let may_return_json = |tool: &&ToolModel| match tool.definition.reply.media_types.as_slice() {
+    let may_return_json = |tool: &&&ToolModel| match tool.definition.reply.media_types.as_slice() {
         [] => tool.id.method == "GET",
         media_types => media_types.iter().any(|media_type| media_type.contains("json")),
     };
@@ -100,7 +105,7 @@ fn is_in_errors(paths: &[Path], tool: &ToolModel, spec: &Spec) -> bool {
 }
 
 /// Names the nearest field where a path goes furthest, or else the fields that are there.
-fn hint(paths: &[Path], tools: &[ToolModel], api: &Model) -> String {
+fn hint(paths: &[Path], tools: &[&ToolModel], api: &Model) -> String {
     const OTHERWISE: &str = "If the API sends a field that the spec lacks, add it with an overlay";
     let shapes = Vec::from_iter(tools.iter().filter_map(|tool| described_shape(tool, api)));
     let splits =

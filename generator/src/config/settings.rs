@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use toolmill_runtime::catalogue::{Destructive, Expose, Replies};
+use toolmill_runtime::catalogue::{self, Destructive, Envelope, Expose};
+use toolmill_runtime::path::Path;
 
 use super::{Argument, Tool};
 
@@ -47,6 +48,24 @@ pub struct Config {
     /// For the argument of this name in every tool.
     pub arguments: BTreeMap<String, Argument>,
     pub tools: BTreeMap<String, Tool>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Replies {
+    pub budget: Option<usize>,
+    pub redact: Vec<Path>,
+    pub secrets: Vec<Path>,
+    pub not_secret: Vec<Path>,
+    pub envelope: Option<Envelope>,
+}
+
+impl Replies {
+    /// Returns all but `secrets`, which go into each tool's own file.
+    pub fn for_catalogue(&self) -> catalogue::Replies {
+        let Self { budget, redact, not_secret, envelope, secrets: _ } = self.clone();
+        catalogue::Replies { budget, redact, not_secret, envelope }
+    }
 }
 
 /// Where `sync` gets the spec.

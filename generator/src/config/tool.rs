@@ -27,6 +27,10 @@ pub struct Tool {
     pub annotations: Annotations,
     pub media_type: Option<String>,
     pub redact: Vec<Path>,
+    pub secrets: Vec<Path>,
+    pub not_secret: Vec<Path>,
+    /// `false`, or a table that `lower` checks against the operation.
+    pub paging: Option<Value>,
     pub arguments: BTreeMap<String, Argument>,
     pub unions: BTreeMap<String, Tie>,
 }
@@ -34,8 +38,8 @@ pub struct Tool {
 impl Tool {
     /// Fills what this entry leaves open from `glob`, an entry of lower rank.
     ///
-    /// Lists of paths that are checked against the spec aren't merged: they are read entry by
-    /// entry, so that a refusal can say where a stale one stands.
+    /// Conditions and paging aren't merged. They are read entry by entry, so that a refusal can say
+    /// where a wrong one stands.
     pub fn over(mut self, glob: &Self) -> Self {
         self.exclude = self.exclude.or_else(|| glob.exclude.clone());
         self.usage = self.usage.or_else(|| glob.usage.clone());
@@ -44,6 +48,8 @@ impl Tool {
         self.annotations = self.annotations.over(glob.annotations);
         self.keywords.extend_from_slice(&glob.keywords);
         self.redact.extend_from_slice(&glob.redact);
+        self.secrets.extend_from_slice(&glob.secrets);
+        self.not_secret.extend_from_slice(&glob.not_secret);
         self
     }
 
@@ -89,6 +95,7 @@ pub struct Argument {
     pub description: Option<String>,
     pub required: Option<bool>,
     pub multi_segment: Option<bool>,
+    pub secret: Option<bool>,
     pub hide: Option<bool>,
     pub credential: Option<bool>,
     pub fixed: Option<Value>,

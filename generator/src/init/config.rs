@@ -77,7 +77,7 @@ pub fn starter(
             "most operations take `{token}`, so the config marks it as a credential"
         ));
     }
-    if let Some(envelope) = envelope::detect(&operations) {
+    if let Some(envelope) = envelope::detect(spec, &operations) {
         let data = envelope.data.map(|data| format!("\ndata = \"{data}\"")).unwrap_or_default();
         tables.push(format!("[replies.envelope]\nsuccess = \"{}\"{data}", envelope.success));
         notes.push(format!(

@@ -155,6 +155,7 @@ fn layered(over: config::Argument, under: config::Argument) -> config::Argument 
         name: over.name.clone().or(under.name.clone()),
         description: over.description.clone().or(under.description.clone()),
         required: over.required.or(under.required),
+        secret: over.secret.or(under.secret),
         multi_segment: over.multi_segment.or(under.multi_segment),
         ..if fills { over } else { under }
     }

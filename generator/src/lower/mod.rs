@@ -12,9 +12,12 @@ mod flatten;
 pub mod media;
 mod named;
 pub mod operations;
+mod paging;
 pub mod parameters;
 mod phrase;
 pub mod replies;
+pub mod resolved;
+mod secrets;
 pub mod security;
 mod select;
 pub mod servers;
@@ -33,7 +36,7 @@ use toolmill_runtime::catalogue::{Catalogue, FORMAT};
 use crate::config::ConfigFile;
 use crate::load::Spec;
 use crate::model::{Model, ToolModel};
-use crate::refusal::Refusal;
+use crate::refusal::{Collect, Refusal};
 use crate::schema::{Direction, Reader, View};
 use crate::{naming, prose};
 
@@ -74,9 +77,13 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
     matched.refuse_the_rest(config, refusals);
     let schemas = named.finish(&mut tools, spec, refusals);
     let mut usage = usage::Usage::default();
-    for (tool, selected) in tools.iter_mut().zip(&selected) {
+    let secrets = secrets::find(&tools, &selected, &reply_schemas);
+    for ((tool, selected), found) in tools.iter_mut().zip(&selected).zip(secrets) {
         ties::apply(tool, selected, config, refusals);
         effect::apply(tool, selected, &schemas, &mut usage);
+        paging::apply(tool, selected, &schemas, &reply_schemas, config).collect_into(refusals);
+        secrets::apply(tool, found, selected, &reply_schemas, config, &mut usage);
+        tool.definition.secret_arguments = secrets::in_path(tool, &schemas, selected, config);
     }
     usage.refuse_unused(config, refusals);
 
@@ -105,7 +112,7 @@ fn catalogue(spec: &Spec, config: &ConfigFile) -> Catalogue {
         toolsets: BTreeMap::new(),
         credentials: BTreeMap::new(),
         headers: config.headers.clone(),
-        replies: config.replies.clone(),
+        replies: config.replies.for_catalogue(),
     }
 }
 

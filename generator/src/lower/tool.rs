@@ -128,6 +128,8 @@ impl<'a, 's> Draft<'a, 's> {
             template,
             arguments: Vec::new(),
             fixed: Vec::new(),
+            paging_doubt: None,
+            entries: selected.entries.iter().map(|(key, _)| (*key).to_owned()).collect(),
             body: None,
             reply,
         };

@@ -3,18 +3,18 @@
 mod descriptions;
 pub mod effects;
 mod inputs;
-mod secrets;
+mod replies;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 
-use toolmill_runtime::catalogue::{Definition, Effect, Expose};
+use toolmill_runtime::catalogue::{Definition, Expose};
 
 use crate::diff::Snapshot;
-use crate::lower::operations::{self, Operation};
-use crate::words::{code, count, grouped, some_of};
-use crate::{Error, Project, replies, tokens};
+use crate::model::ToolModel;
+use crate::words::{count, grouped, some_of};
+use crate::{Error, Project, tokens};
 
 /// How many rows a table has, and how many findings a piece of advice, unless all are asked for.
 const ROWS: usize = 10;
@@ -23,7 +23,7 @@ const FINDINGS: usize = 5;
 pub struct Report {
     heading: String,
     total: usize,
-    /// The tokens and the name of each, the dearest first.
+    /// The tokens and the name of each, the largest first.
     toolsets: Vec<(usize, String)>,
     tools: Vec<(usize, String)>,
     advice: Vec<Advice>,
@@ -38,23 +38,20 @@ struct Advice {
     findings: Vec<(String, Vec<String>)>,
 }
 
-/// A tool, with the operation that it was made from.
+/// A tool's definition with its shared schemas, and its model.
 struct Subject<'a> {
     tool: &'a Definition,
-    operation: &'a Operation<'a>,
+    model: &'a ToolModel,
 }
 
 impl Report {
     pub fn on(project: &Project, is_whole: bool) -> Result<Self, Error> {
         let api = project.api()?;
         let tools = Vec::from_iter(Snapshot::of_api(&api).definitions());
-        let operations = operations::all(&project.spec, &project.config, &mut Vec::new());
-        let by_route: HashMap<_, _> =
-            operations.iter().map(|it| ((&it.id.method, &it.id.path), it)).collect();
-        let subjects = Vec::from_iter(tools.iter().map(|tool| Subject {
-            tool,
-            operation: by_route[&(&tool.request.method, &tool.request.path)],
-        }));
+        let models: HashMap<_, _> =
+            api.tools.iter().map(|model| (&model.definition.name, model)).collect();
+        let subjects =
+            Vec::from_iter(tools.iter().map(|tool| Subject { tool, model: models[&tool.name] }));
         let advice = advice(&subjects, project);
 
         let costs = Vec::from_iter(tokens::count(&Vec::from_iter(&tools)).into_iter().zip(&tools));
@@ -73,6 +70,8 @@ impl Report {
             count(total, "token")
         );
         heading += &format!("\nEffects: {}", effects::totals(&tools));
+        let paged = tools.iter().filter(|tool| tool.paging.is_some()).count();
+        heading += &format!(". Paged lists: {}", grouped(paged));
         if api.catalogue.expose != Expose::List {
             let pinned = costs.iter().filter(|(_, tool)| tool.pinned).map(|(cost, _)| cost).sum();
             heading += "\nIn search mode a model pays for a tool only once it asks for it.";
@@ -85,8 +84,8 @@ impl Report {
         Ok(Self {
             heading,
             total,
-            toolsets: dearest_first(toolsets.into_iter().map(row)),
-            tools: dearest_first(costs.iter().map(|(cost, tool)| (*cost, tool.name.clone()))),
+            toolsets: largest_first(toolsets.into_iter().map(row)),
+            tools: largest_first(costs.iter().map(|(cost, tool)| (*cost, tool.name.clone()))),
             advice,
             is_whole,
         })
@@ -112,7 +111,7 @@ fn advice(subjects: &[Subject], project: &Project) -> Vec<Advice> {
     let alike = Advice {
         title: "Near-identical tools",
         remedy: "Say what sets each apart in its `description`, or `exclude` one.",
-        findings: descriptions::near_identical(subjects.iter().map(|it| it.tool)),
+        findings: descriptions::near_identical(subjects.iter().map(|subject| subject.tool)),
     };
     let mut all = vec![
         each("Effects to check", "Set `effect` for the tool, or for a glob.", &|subject| {
@@ -127,50 +126,53 @@ fn advice(subjects: &[Subject], project: &Project) -> Vec<Advice> {
             &|subject| effects::conditions(subject.tool),
         ),
         each(
-            "Reads whose replies hold secrets",
-            "Add the path to the tool's `redact`, or `exclude` the tool.",
-            &|it| {
-                let reply =
-                    replies::schema(it.operation).filter(|_| it.tool.effect == Effect::Read);
-                reply
-                    .map(|reply| secrets::unredacted(reply, it.tool, &project.config.replies))
-                    .unwrap_or_default()
-            },
+            "Secrets that are sealed",
+            "`secrets` adds fields, and `not_secret` removes them.",
+            &|subject| replies::secrets(subject.tool),
         ),
+        each("Lists whose paging is unknown", "Set the tool's `paging`.", &|subject| {
+            Vec::from_iter(replies::paging_doubt(subject.model))
+        }),
         alike,
         each(
             "Unions that check nothing",
             "Tie the branches to a property under the tool's `unions`, or close them with an \
              overlay.",
-            &|it| inputs::lax_unions(it.tool, project.config.tools.get(&it.operation.id.key)),
+            &|subject| {
+                inputs::lax_unions(subject.tool, project.config.tools.get(&subject.model.id.key))
+            },
         ),
         each(
             "Poor fits for a model",
             "`hide` the argument, `exclude` the tool, or write a simpler one by hand.",
-            &|it| {
-                let reply = replies::binary_type(it.operation)
-                    .map(|it| format!("replies with {}, which a model can't read", code(it)));
-                inputs::poor_fits(it.tool).into_iter().chain(reply).collect()
+            &|subject| {
+                let reply = replies::unreadable(subject.tool);
+                inputs::poor_fits(subject.tool).into_iter().chain(reply).collect()
             },
         ),
         each(
             "Descriptions that don't open with a verb",
             "Give the tool a `description` that says what it does.",
-            &|it| Vec::from_iter(descriptions::opening_without_verb(it.tool)),
+            &|subject| Vec::from_iter(descriptions::opening_without_verb(subject.tool)),
         ),
-        each("Descriptions that don't say when to use the tool", "Add a `usage` note.", &|it| {
-            Vec::from_iter(
-                descriptions::only_restates_name(it.tool)
-                    .then(|| "says no more than the name".to_owned()),
-            )
-        }),
+        each(
+            "Descriptions that don't say when to use the tool",
+            "Add a `usage` note.",
+            &|subject| {
+                Vec::from_iter(
+                    descriptions::only_restates_name(subject.tool)
+                        .then(|| "says no more than the name".to_owned()),
+                )
+            },
+        ),
     ];
     all.retain(|advice| !advice.findings.is_empty());
-    all.iter_mut().for_each(|it| it.findings.sort_by_key(|(_, tools)| Reverse(tools.len())));
+    all.iter_mut()
+        .for_each(|advice| advice.findings.sort_by_key(|(_, tools)| Reverse(tools.len())));
     all
 }
 
-fn dearest_first(rows: impl Iterator<Item = (usize, String)>) -> Vec<(usize, String)> {
+fn largest_first(rows: impl Iterator<Item = (usize, String)>) -> Vec<(usize, String)> {
     let mut rows = Vec::from_iter(rows);
     rows.sort_by_key(|(tokens, _)| Reverse(*tokens));
     rows

@@ -55,3 +55,15 @@ fn workflows_go_to_the_workspace_and_replace_none() {
             .starts_with("cargo xtask sync")
     );
 }
+
+#[test]
+fn a_lookup_by_post_becomes_a_read_in_the_config() {
+    let site = Site::start();
+    site.serve("/spec", shop());
+    let folder = Folder::empty();
+    let ran = folder.run(&format!("init {}/spec --out . --name shop --fix", site.url));
+    ran.gave(0, "1 lookup by POST");
+    ran.gave(0, "4 read, 1 write, 1 destroy");
+    let tool = yaml(&folder.read("src/generated/catalogue/search_orders.json"));
+    assert_eq!([&tool["effect"], &tool["effectRule"]], ["read", "config"]);
+}

@@ -10,6 +10,7 @@ const CONFUSING: &str = r#"
     operationId: listHooks
     summary: Hooks of this shop
     tags: [Reports]
+    parameters: [{name: cursor, in: query, schema: {type: string}}]
     responses:
       "200":
         content:
@@ -71,7 +72,7 @@ fn it_counts_what_a_model_is_shown_and_stays_short() {
     let short = folder.run("report").stdout;
     let whole = folder.run("report --all").stdout;
     assert!(
-        short.lines().count() < 40 && short.contains("and 26 more, which `--all` lists"),
+        short.lines().count() < 45 && short.contains("and 26 more, which `--all` lists"),
         "{short}"
     );
 

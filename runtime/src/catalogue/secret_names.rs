@@ -1,29 +1,18 @@
 //! The field names that plainly say that a value is a credential.
 
 /// How such names end, in lower case and without punctuation.
+#[rustfmt::skip]
 const ENDINGS: &[&str] = &[
-    "accesstoken",
-    "apikey",
-    "apitoken",
-    "authtoken",
-    "bearertoken",
-    "connectionstring",
-    "encryptionkey",
-    "passphrase",
-    "passwd",
-    "password",
-    "privatekey",
-    "refreshtoken",
-    "secret",
-    "secretaccesskey",
-    "secretkey",
-    "secrettoken",
-    "sessiontoken",
-    "signingkey",
+    "accesstoken", "apikey", "apitoken", "authtoken", "bearertoken", "bottoken", "connectionstring",
+    "connectionuri", "encryptionkey", "identitytoken", "kubeconfig", "masterkey", "mnemonic",
+    "passphrase", "passwd", "password", "personaltoken", "privatekey", "privatetoken",
+    "recoverycodes", "refreshtoken", "secret", "secretaccesskey", "secretbinary", "secretkey",
+    "secretstring", "secrettoken", "secretvalue", "securitytoken", "sessiontoken", "sharedkey",
+    "signingkey", "streamkey", "unlockkey",
 ];
 
 /// Whole names, in the same form.
-const NAMES: &[&str] = &["idtoken", "token"];
+const NAMES: &[&str] = &["cvc", "cvv", "idtoken", "jwt", "token"];
 
 /// First words that make the value a fact about a secret, and not the secret.
 const HARMLESS_PREFIXES: &[&str] = &["hashed", "masked", "redacted"];

@@ -7,7 +7,7 @@ mod lookups;
 mod rules;
 mod verbs;
 
-use toolmill_runtime::catalogue::{Annotations, Effect, Repeat, Slot};
+use toolmill_runtime::catalogue::{Annotations, Definition, Effect, Repeat, Slot};
 use toolmill_runtime::request::Location;
 
 use super::select::Selected;
@@ -62,6 +62,11 @@ pub fn apply(
         hints.destructive_hint = hints.destructive_hint.filter(|&destroys| destroys);
     }
     definition.annotations = hints.with_effect(effect);
+}
+
+/// Whether `tool` is a read, or a lookup by POST that the config has yet to make one.
+pub fn seems_to_read(tool: &Definition) -> bool {
+    tool.effect == Effect::Read || tool.effect_rule.as_deref() == Some(rules::LOOKUP)
 }
 
 /// Whether `operation` is a POST that only looks something up.

@@ -1,0 +1,132 @@
+//! Works out how each list is paged. Where the spec doesn't tell, the tool gets no paging and a
+//! doubt for `report`.
+
+mod arguments;
+mod overrides;
+mod reply;
+mod styles;
+
+use toolmill_runtime::catalogue::{Paging, PagingStyle};
+use toolmill_runtime::path::Path;
+
+use super::effect;
+use super::phrase::Phrase;
+use super::resolved::Resolved;
+use super::select::Selected;
+use crate::config::ConfigFile;
+use crate::model::ToolModel;
+use crate::refusal::Refusal;
+use crate::schema::NamedSchema;
+use arguments::{Candidate, Role};
+use reply::{Field, Metadata};
+use styles::List;
+
+/// What a tool takes and returns.
+struct Signature<'a> {
+    arguments: Vec<Candidate<'a>>,
+    /// Empty if the spec describes no reply in JSON.
+    fields: Vec<Field<'a>>,
+    headers: &'a [String],
+    /// The words of its name and its path.
+    subject: Phrase,
+}
+
+/// Gives `tool` its paging, or else the reason why it has none though it seems to be paged.
+pub fn apply(
+    tool: &mut ToolModel,
+    selected: &Selected,
+    schemas: &[NamedSchema],
+    reply_schemas: &[NamedSchema],
+    config: &ConfigFile,
+) -> Result<(), Refusal> {
+    let entry =
+        selected.entries.iter().find_map(|(key, entry)| Some((*key, entry.paging.as_ref()?)));
+    // To fetch more pages of a write would repeat it.
+    if entry.is_none() && !effect::seems_to_read(&tool.definition) {
+        return Ok(());
+    }
+    let signature = Signature::of(tool, schemas, reply_schemas);
+    let (paging, doubt) = match entry {
+        Some((key, given)) => {
+            let refuse = |why| config.refuse(["tools", key, "paging"], why).operation(&tool.id);
+            if given != false && !effect::seems_to_read(&tool.definition) {
+                return Err(refuse("only a read is paged: set `effect = \"read\"`".to_owned()));
+            }
+            (overrides::apply(given, &signature).map_err(refuse)?, None)
+        }
+        None => match signature.paging(None) {
+            Ok(paging) => (Some(paging), None),
+            Err(doubt) => {
+                (None, signature.argument().map(|argument| (argument.path.clone(), doubt)))
+            }
+        },
+    };
+    tool.paging_doubt = doubt;
+    tool.definition.paging = paging;
+    Ok(())
+}
+
+impl<'a> Signature<'a> {
+    fn of(tool: &'a ToolModel, schemas: &'a [NamedSchema], replies: &'a [NamedSchema]) -> Self {
+        let schema = tool.reply.schema.as_ref().filter(|_| tool.reply.is_json);
+        let path = super::operations::segments(&tool.id.path).filter(|part| !part.contains('{'));
+        let subject = Vec::from_iter([tool.definition.name.as_str()].into_iter().chain(path));
+        Self {
+            arguments: arguments::candidates(tool, schemas),
+            fields: schema
+                .map(|schema| reply::fields(Resolved::new([schema], replies)))
+                .unwrap_or_default(),
+            headers: &tool.definition.reply.headers,
+            subject: Phrase::of_name(&subject.join(" ")),
+        }
+    }
+
+    /// Returns the argument that most likely selects a page.
+    fn argument(&self) -> Option<&Candidate<'a>> {
+        self.arguments.iter().find(|argument| argument.role < Role::Size)
+    }
+
+    /// Returns the paging of the list at `items`, or of the likeliest list, or else what is unclear.
+    fn paging(&self, items: Option<&Path>) -> Result<Paging, &'static str> {
+        let items = match items {
+            Some(path) => self.fields.iter().find(|field| field.path() == *path),
+            None => reply::items(&self.fields, &self.subject),
+        };
+        let has_array = self.fields.iter().any(|field| field.value.items().is_some());
+        let items = items.ok_or(match has_array {
+            true => "it is unclear which array holds the items",
+            false => "the spec describes no list in the reply",
+        })?;
+        let list = List {
+            arguments: &self.arguments,
+            item: items.value.through_arrays(),
+            metadata: Metadata::new(&self.fields, items),
+            headers: self.headers,
+        };
+        let (argument, style) =
+            list.style().ok_or("it is unclear where its next value comes from")?;
+        // Beside a cursor, a total is often an estimate.
+        let counts = matches!(style, PagingStyle::Page { .. } | PagingStyle::Offset { .. });
+        let size = self.size();
+        Ok(Paging {
+            argument: argument.path.clone(),
+            items: items.path(),
+            size: size.map(|size| size.path.clone()),
+            max_size: size.and_then(Candidate::largest),
+            has_more: list.metadata.has_more(),
+            is_last: list.metadata.is_last(),
+            total: list.metadata.total().filter(|_| counts),
+            total_pages: list
+                .metadata
+                .total_pages()
+                .filter(|_| matches!(style, PagingStyle::Page { .. })),
+            style,
+        })
+    }
+
+    /// Returns the argument that sets a page's size. A word such as `size` may also be a filter.
+    fn size(&self) -> Option<&Candidate<'a>> {
+        let sizes = self.arguments.iter().filter(|argument| argument.role == Role::Size);
+        sizes.min_by_key(|size| (size.name.words().len() == 1, !size.name.is(&["limit"])))
+    }
+}
