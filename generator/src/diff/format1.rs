@@ -47,6 +47,7 @@ pub fn fill_unrecorded(tool: &mut Definition, other: &Definition) {
     tool.secret_arguments.clone_from(&other.secret_arguments);
     tool.reply.clone_from(&other.reply);
     tool.paging.clone_from(&other.paging);
+    tool.request.scopes.clone_from(&other.request.scopes);
     tool.request.repeat.clone_from(&other.request.repeat);
     // Encodings were recorded only for arguments and fixed fields.
     let has_body_argument =

@@ -7,12 +7,12 @@ use toolmill_runtime::request::Location;
 
 use super::Class::{Additive, Breaking, Security};
 use super::tool::required;
-use super::{Log, settings, side_by_side, went};
+use super::{Log, missing_from, settings, side_by_side, went};
 use crate::words::code;
 
 pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log: &mut Log) {
     // Every field is named, so that one which is added doesn't compile until it is compared.
-    let Wire { method, path, server, credentials, scopes: _, repeat, body, arguments: _, fixed: _ } =
+    let Wire { method, path, server, credentials, scopes, repeat, body, arguments: _, fixed: _ } =
         &old.request;
     log.value(Security, "its own base URL", server, &new.request.server);
     let sent = describe_credentials(credentials, catalogues[0]);
@@ -20,6 +20,18 @@ pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, 
     // A change to the credential behind a name is noted once, for the server.
     if *credentials != new.request.credentials && sent != sends {
         log.note(Security, format!("sent {sent}, sends {sends}"));
+    }
+    for (name, before, after) in side_by_side(scopes, &new.request.scopes) {
+        let [before, after] = [before, after].map(|scopes| scopes.map_or(&[][..], Vec::as_slice));
+        for scope in missing_from(before, after) {
+            log.note(Security, format!("now asks {} for the scope {}", code(name), code(scope)));
+        }
+        for scope in missing_from(after, before) {
+            log.note(
+                Additive,
+                format!("no longer asks {} for the scope {}", code(name), code(scope)),
+            );
+        }
     }
     match &new.request.repeat {
         same if same == repeat => {}

@@ -19,7 +19,7 @@ pub fn compare(old: &Catalogue, new: &Catalogue, log: &mut Log) {
         toolsets,
         credentials,
         headers,
-        replies: Replies { budget, redact, envelope, not_secret },
+        replies: Replies { budget, structured, redact, envelope, not_secret },
     } = old;
 
     log.value(Security, "the base URL", server, &new.server);
@@ -52,6 +52,8 @@ pub fn compare(old: &Catalogue, new: &Catalogue, log: &mut Log) {
         log.value(Breaking, &format!("the header {}", code(name)), before, after);
     }
     log.value(Breaking, "the replies' envelope", envelope, &new.replies.envelope);
+    let class = if *structured { Breaking } else { Additive };
+    log.value(class, "`replies.structured`", structured, &new.replies.structured);
     let is_raised = budget.is_some() && *budget < new.replies.budget;
     log.value(
         if is_raised { Additive } else { Breaking },

@@ -13,6 +13,9 @@ pub struct Replies {
     /// The most bytes of text in a result, where it isn't the runtime's default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<usize>,
+    /// The default of `--structured-output`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub structured: bool,
     /// The paths whose values are hidden for good.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub redact: Vec<Path>,

@@ -76,6 +76,9 @@ pub struct Tools {
     /// The most text in one result
     #[arg(long, value_name = "BYTES")]
     pub reply_budget: Option<usize>,
+    /// List output schemas, and add structuredContent to results
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    pub structured_output: bool,
 }
 
 #[derive(Args)]

@@ -89,6 +89,8 @@ fn tools(builder: Builder, flags: &flags::Tools) -> Builder {
     let builder = apply(builder, flags.read_only.then_some(true), Builder::read_only);
     let builder = apply(builder, flags.destructive, Builder::destructive);
     let builder = apply(builder, flags.expose, Builder::expose);
+    let builder =
+        apply(builder, flags.structured_output.then_some(true), Builder::structured_output);
     apply(builder, flags.reply_budget, Builder::reply_budget)
 }
 

@@ -40,7 +40,7 @@ const MIN_KEY_BYTES: usize = 32;
 #[must_use]
 pub struct Builder {
     api: &'static Api,
-    catalogue: Catalogue,
+    pub(crate) catalogue: Catalogue,
     upstream: Upstream,
     pub(crate) hand_written: Vec<Box<dyn Handler>>,
     merged: Vec<Builder>,

@@ -39,7 +39,7 @@ pub use note::Note;
 pub use outcome::Outcome;
 pub use pager::{MAX_PAGES, Pager};
 pub use policy::Verdict;
-pub use registry::{Entry, Handler, Kind, Metadata, Registry, Toolset};
+pub use registry::{Backend, Entry, Handler, Kind, Metadata, Registry, Toolset};
 pub use reveal::REVEAL_SECRET;
 pub use view::View;
 

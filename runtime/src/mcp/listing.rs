@@ -50,7 +50,15 @@ impl Server {
                 own.map(Entry::definition).collect(),
                 &self.instructions(),
             );
-            api_tools.chain(own).map(listed).collect()
+            api_tools
+                .chain(own)
+                .map(|definition| {
+                    let output_schema = self.output_schema(&definition);
+                    let mut tool = listed(definition);
+                    tool.output_schema = output_schema;
+                    tool
+                })
+                .collect()
         })
     }
 }

@@ -4,6 +4,7 @@ mod confirm;
 mod handler;
 mod listing;
 mod result;
+mod structured;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -26,7 +26,12 @@ impl Server {
         let registry = self.0.invoker.registry();
         let budget = registry.get(tool).map_or(registry.main(), |entry| &entry.backend).budget;
         let mut error = match result {
-            Ok(outcome) => return CallToolResult::success(blocks(outcome, budget)),
+            Ok(outcome) => {
+                let structured = self.structured_content(tool, &outcome, budget);
+                let mut result = CallToolResult::success(blocks(outcome, budget));
+                result.structured_content = structured;
+                return result;
+            }
             Err(error) => error,
         };
         // A model that found the tool by search may never have seen its schema.

@@ -37,7 +37,7 @@ pub struct SearchTools {
     index: OnceLock<Index>,
 }
 
-pub struct DescribeTools;
+pub struct DescribeTools(pub Expose);
 
 impl Handler for ListToolsets {
     fn metadata(&self) -> Metadata<'_> {
@@ -106,13 +106,13 @@ impl Handler for DescribeTools {
 
     fn definition(&self) -> Definition {
         let names = json!({"names": {"type": "array", "items": {"type": "string"}}});
-        definition("Get tools' descriptions and arguments.", names, &["names"])
+        definition("Get tools' descriptions, arguments and replies.", names, &["names"])
     }
 
     fn run<'a>(&'a self, call: &'a Call<'a>) -> BoxFuture<'a, Result<Outcome, CallError>> {
         let names = call.arguments["names"].as_array().into_iter().flatten();
         let names: Vec<_> = names.filter_map(Value::as_str).collect();
-        answer(describe::describe(call.invoker.registry(), &names, &call.context.caller))
+        answer(describe::describe(call.invoker.registry(), &names, self.0, &call.context.caller))
     }
 }
 

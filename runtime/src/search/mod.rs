@@ -34,7 +34,7 @@ pub fn tools(expose: Expose) -> Vec<Kind> {
     let mut tools = vec![Kind::Meta(Box::new(ListToolsets))];
     if expose != Expose::List {
         tools.push(Kind::Meta(Box::new(SearchTools::new(expose))));
-        tools.push(Kind::Meta(Box::new(DescribeTools)));
+        tools.push(Kind::Meta(Box::new(DescribeTools(expose))));
     }
     if expose == Expose::Search {
         let effects = [Effect::Read, Effect::Write, Effect::Destroy];

@@ -9,6 +9,7 @@ mod lists;
 mod policy;
 mod protocol;
 mod replies;
+mod returns;
 mod search;
 mod secrets;
 mod settings;
