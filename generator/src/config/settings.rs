@@ -54,6 +54,7 @@ pub struct Config {
 #[serde(default)]
 pub struct Replies {
     pub budget: Option<usize>,
+    pub structured: bool,
     pub redact: Vec<Path>,
     pub secrets: Vec<Path>,
     pub not_secret: Vec<Path>,
@@ -63,8 +64,8 @@ pub struct Replies {
 impl Replies {
     /// Returns all but `secrets`, which go into each tool's own file.
     pub fn for_catalogue(&self) -> catalogue::Replies {
-        let Self { budget, redact, not_secret, envelope, secrets: _ } = self.clone();
-        catalogue::Replies { budget, redact, not_secret, envelope }
+        let Self { budget, structured, redact, not_secret, envelope, secrets: _ } = self.clone();
+        catalogue::Replies { budget, structured, redact, not_secret, envelope }
     }
 }
 

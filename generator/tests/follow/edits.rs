@@ -65,6 +65,11 @@ fn each_edit_to_the_config_gets_its_class_either_way() {
             "Breaking create_order: `destructiveHint` is no longer `false`",
         ),
         (
+            "replies.structured = true",
+            "Additive: `replies.structured` was `false`, is `true`",
+            "Breaking: `replies.structured` was `true`, is `false`",
+        ),
+        (
             "destructive = 'allow'",
             "Security: `destructive` was `confirm`, is `allow`",
             "Breaking: `destructive` was `allow`, is `confirm`",

@@ -113,6 +113,23 @@ fn a_hidden_field_that_is_renamed_is_a_security_change() {
 }
 
 #[test]
+fn a_secret_that_is_no_longer_sealed_is_a_security_change() {
+    let old = with(&format!("{BUYER}/password"), "{type: string}");
+    let text = said(&old, &renamed(old.clone(), "password", "phrase"), "");
+    assert!(
+        text.starts_with("Security") && text.contains("may now be shown as `phrase`"),
+        "{text}"
+    );
+    let still_sealed = said(&old, &renamed(old.clone(), "password", "passphrase"), "");
+    assert!(still_sealed.starts_with("Breaking"), "{still_sealed}");
+
+    let listed = snapshot(&old, "tools.getOrder.secrets = ['buyer.email']");
+    let diff = Diff::between(&listed, &snapshot(&old, ""));
+    assert_eq!(diff.summary(), "1 security change");
+    assert_eq!(diff.changes()[0].message, "`buyer.email` in replies is no longer sealed");
+}
+
+#[test]
 fn a_path_that_no_reply_has_is_refused_and_fix_keeps_it() {
     for (config, words) in [
         ("tools.getOrder.redact = ['buyer.emial']", "the nearest is `buyer.email`; beside it are"),
