@@ -40,11 +40,11 @@ impl Buffers {
         }
     }
 
-    /// Reads the rest of `chunks`. `is_waiting` is set while other replies fill the memory.
+    /// Reads the rest of `chunks`. `had_to_wait` is set if other replies fill the memory.
     pub(super) async fn read(
         &self,
         chunks: &mut Chunks,
-        is_waiting: &mut bool,
+        had_to_wait: &mut bool,
     ) -> Result<Bytes, Error> {
         let too_large = Error::TooLarge { status: chunks.status, limit: self.max_reply_bytes };
         let length = chunks.length();
@@ -59,11 +59,10 @@ impl Buffers {
             }
         }
 
-        *is_waiting = true;
         let needed = self.blocks(length.unwrap_or(self.max_reply_bytes));
+        *had_to_wait |= self.free_blocks.available_permits() < needed;
         let reserved = self.free_blocks.clone().acquire_many_owned(needed as u32).await;
         let mut blocks = reserved.expect("the semaphore is never closed");
-        *is_waiting = false;
 
         body.reserve_exact(length.unwrap_or_default());
         if !chunks.read_into(&mut body, self.max_reply_bytes).await? {

@@ -27,7 +27,7 @@ pub(super) struct Call<'a> {
     rejected_tokens: Vec<Secret>,
     /// The status of the reply whose body is being read.
     status: StatusCode,
-    is_waiting_for_memory: bool,
+    waited_for_memory: bool,
     pub(super) delivery: Delivery,
     pub(super) scrubber: Scrubber,
 }
@@ -55,7 +55,7 @@ impl<'a> Call<'a> {
             sent_tokens: Vec::new(),
             rejected_tokens: Vec::new(),
             status: StatusCode::OK,
-            is_waiting_for_memory: false,
+            waited_for_memory: false,
         }
     }
 
@@ -85,7 +85,7 @@ impl<'a> Call<'a> {
         loop {
             let (head, mut chunks) = self.head().await?.into_parts();
             self.status = head.status;
-            let body = self.api.buffers.read(&mut chunks, &mut self.is_waiting_for_memory).await;
+            let body = self.api.buffers.read(&mut chunks, &mut self.waited_for_memory).await;
             let error = match body {
                 Ok(body) => return Ok(Response::from_parts(head, body)),
                 Err(error) => error,
@@ -98,7 +98,7 @@ impl<'a> Call<'a> {
 
     /// Returns the outcome to report, given `None` if the deadline passed first.
     pub(super) fn finish<T>(&self, outcome: Option<Result<T, Error>>) -> Result<T, Error> {
-        let outcome = outcome.unwrap_or(Err(if self.is_waiting_for_memory {
+        let outcome = outcome.unwrap_or(Err(if self.waited_for_memory {
             Error::OutOfMemory { status: self.status }
         } else {
             Error::Timeout(self.api.timeout)

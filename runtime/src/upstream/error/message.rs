@@ -55,8 +55,8 @@ impl Display for Problem<'_> {
             ),
             Error::OutOfMemory { status } => write!(
                 f,
-                "the API answered {status} with a large body, but other large replies filled the \
-                 server's memory until the deadline (--timeout)"
+                "the API answered {status} with a large body, which waited for memory behind other \
+                 large replies and missed the deadline (--timeout)"
             ),
             Error::Undecodable { status, cause } => {
                 write!(f, "the API answered {status} with a body that can't be read: {cause}")

@@ -40,7 +40,7 @@ pub enum Error {
         /// The limit, in bytes.
         limit: usize,
     },
-    /// Other replies filled the memory for replies until the deadline passed.
+    /// The deadline passed after the reply had waited for memory that others filled.
     OutOfMemory {
         /// The reply's status.
         status: StatusCode,

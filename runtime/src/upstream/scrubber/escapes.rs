@@ -8,29 +8,29 @@ const MAX_LAYERS: usize = 8;
 
 /// HTML's names for the punctuation that is found in keys and passwords.
 const ENTITIES: &[(&str, char)] = &[
-    ("amp;", '&'),
-    ("apos;", '\''),
-    ("ast;", '*'),
-    ("bsol;", '\\'),
-    ("colon;", ':'),
-    ("comma;", ','),
-    ("commat;", '@'),
-    ("dollar;", '$'),
-    ("equals;", '='),
-    ("excl;", '!'),
-    ("gt;", '>'),
-    ("lowbar;", '_'),
-    ("lpar;", '('),
-    ("lt;", '<'),
-    ("num;", '#'),
-    ("percnt;", '%'),
-    ("period;", '.'),
-    ("plus;", '+'),
-    ("quest;", '?'),
-    ("quot;", '"'),
-    ("rpar;", ')'),
-    ("semi;", ';'),
-    ("sol;", '/'),
+    ("amp", '&'),
+    ("apos", '\''),
+    ("ast", '*'),
+    ("bsol", '\\'),
+    ("colon", ':'),
+    ("comma", ','),
+    ("commat", '@'),
+    ("dollar", '$'),
+    ("equals", '='),
+    ("excl", '!'),
+    ("gt", '>'),
+    ("lowbar", '_'),
+    ("lpar", '('),
+    ("lt", '<'),
+    ("num", '#'),
+    ("percnt", '%'),
+    ("period", '.'),
+    ("plus", '+'),
+    ("quest", '?'),
+    ("quot", '"'),
+    ("rpar", ')'),
+    ("semi", ';'),
+    ("sol", '/'),
 ];
 
 /// Returns the offset of each character that may start an escape.
@@ -111,7 +111,9 @@ fn backslash(text: &str) -> Option<(char, &str)> {
 
 fn entity(text: &str) -> Option<(char, &str)> {
     let Some(number) = text.strip_prefix('#') else {
-        return ENTITIES.iter().find_map(|&(name, value)| Some((value, text.strip_prefix(name)?)));
+        let (name, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_lowercase).count());
+        let rest = rest.strip_prefix(';')?;
+        return ENTITIES.iter().find(|(known, _)| *known == name).map(|&(_, value)| (value, rest));
     };
     let (radix, digits) = number.strip_prefix(['x', 'X']).map_or((10, number), |hex| (16, hex));
     let (digits, rest) = digits.split_at(digits.find(|c: char| !c.is_digit(radix))?);

@@ -13,7 +13,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use http::{HeaderMap, HeaderValue};
-use memchr::memmem;
 use serde_json::Value;
 
 use self::pattern::{Pattern, Scope};
@@ -128,8 +127,7 @@ impl Scrubber {
             return found;
         }
         for pattern in patterns() {
-            let starts = memmem::find_iter(text.as_bytes(), &pattern.needle);
-            found.extend(starts.map(|start| (start..start + pattern.needle.len(), &**pattern)));
+            found.extend(pattern.find_literal(text).map(|range| (range, &**pattern)));
         }
         for offset in escapes::starts(text) {
             for (decoded, _) in escapes::readings(&text[offset..]).skip(1) {

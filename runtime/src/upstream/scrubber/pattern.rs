@@ -1,8 +1,10 @@
 //! The spellings of one secret, and where each counts as an echo of it.
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use memchr::memmem::Finder;
 
 /// A shorter secret is never masked, since it would garble any text.
 const MIN_LENGTH: usize = 4;
@@ -23,6 +25,8 @@ pub(super) struct Pattern {
     scope: Scope,
     /// A bit for each ASCII character of the needle.
     alphabet: u128,
+    /// Takes longer to build than to search a small reply.
+    finder: OnceLock<Finder<'static>>,
 }
 
 /// Where an occurrence of a secret counts as an echo.
@@ -56,9 +60,15 @@ impl Pattern {
         let mark = Arc::<str>::from(mark);
         let pattern = |needle: String| {
             let alphabet = needle.bytes().filter(u8::is_ascii).fold(0, |set, byte| set | 1 << byte);
-            Self { needle, mark: mark.clone(), scope, alphabet }
+            Self { needle, mark: mark.clone(), scope, alphabet, finder: OnceLock::new() }
         };
         needles.into_iter().map(pattern).collect()
+    }
+
+    /// Returns where `text` holds the needle with no escape in it.
+    pub(super) fn find_literal(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let finder = self.finder.get_or_init(|| Finder::new(&self.needle).into_owned());
+        finder.find_iter(text.as_bytes()).map(|start| start..start + self.needle.len())
     }
 
     /// Returns `false` if the needle doesn't hold `character`, without a search.
