@@ -20,7 +20,6 @@ pub struct Model {
     /// The named schemas that arguments refer to.
     pub schemas: Vec<NamedSchema>,
     /// The named schemas that replies refer to. They may form cycles.
-    #[allow(dead_code)]
     pub reply_schemas: Vec<NamedSchema>,
     /// The shapes that replies refer to. Their names are like [`NamedSchema::key`].
     pub shapes: NamedShapes,
@@ -48,11 +47,26 @@ pub struct ToolModel {
 pub struct ReplyModel {
     /// Refers to [`Model::reply_schemas`]. Several statuses make a union, in their order.
     pub schema: Option<Schema>,
-    /// Whether it comes as JSON. Otherwise `schema` describes another format, such as XML.
-    pub is_json: bool,
+    pub kind: BodyKind,
     /// Whether some successful status has no body that `schema` describes.
-    #[allow(dead_code)]
     pub may_be_empty: bool,
+}
+
+/// How a reply's body is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BodyKind {
+    /// JSON, or nothing that the spec describes.
+    Json,
+    /// Any other text, such as XML or a stream of events.
+    Text,
+    Bytes,
+}
+
+impl ReplyModel {
+    /// Returns the schema, unless it describes another format than JSON.
+    pub fn json_schema(&self) -> Option<&Schema> {
+        self.schema.as_ref().filter(|_| self.kind == BodyKind::Json)
+    }
 }
 
 /// How people and the config refer to an operation.

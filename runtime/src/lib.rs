@@ -67,7 +67,7 @@ pub mod upstream;
 pub use self::{
     by_name::{NoMatch, find_by_name},
     catalogue::{Destructive, Effect, Expose},
-    client::{Client, Pages, Patience, Reply, Status},
+    client::{Client, Items, Pages, Patience, Reply, Status},
     error::CallError,
     invoke::{BuildError, Builder},
 };
@@ -76,10 +76,11 @@ pub use self::{hand_written::HandWritten, mcp::Server};
 
 /// The names that generated modules use.
 pub mod prelude {
-    pub use crate::catalogue::{Api, Effect, Operation, Tool};
+    pub use crate::catalogue::{Api, Effect, Operation, Paged, Returns, Tool};
     pub use crate::request::{Body, Request, Style};
     pub use crate::typed::{Binary, Integer, Map, Nullable, Number, Value};
-    pub use crate::{choice, object, one_of};
+    pub use crate::{choice, object, one_of, reply_choice, reply_object, reply_one_of};
+    pub use bytes::Bytes;
     pub use serde_json::json;
 }
 

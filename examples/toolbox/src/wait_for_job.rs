@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use generated_server::jobs::GetJob;
+use generated_server::replies::schemas::{Job, JobStatus};
 use generated_server::runtime::{CallError, Client, Effect, HandWritten, Patience, Status};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 pub fn tool() -> HandWritten {
     HandWritten::new("wait_for_job", "jobs", Effect::Read, wait_for_job).title("Wait for a job")
@@ -22,11 +22,11 @@ struct WaitForJob {
     seconds: Option<u64>,
 }
 
-async fn wait_for_job(client: Client, args: WaitForJob) -> Result<Value, CallError> {
+async fn wait_for_job(client: Client, args: WaitForJob) -> Result<Job, CallError> {
     let patience = Patience::up_to(Duration::from_secs(args.seconds.unwrap_or(45)))
         .every(Duration::from_millis(250));
-    let status = |job: &Value| match job["status"].as_str() {
-        Some("running") => Status::Pending("running".to_owned()),
+    let status = |job: &Job| match job.status {
+        Some(JobStatus::Running) => Status::Pending("running".to_owned()),
         _ => Status::Done,
     };
     client.poll(&GetJob::new(args.id), patience, status).await

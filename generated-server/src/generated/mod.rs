@@ -3,6 +3,7 @@
 pub mod files;
 pub mod jobs;
 pub mod pastes;
+pub mod replies;
 pub mod schemas;
 pub mod text;
 

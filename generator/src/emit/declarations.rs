@@ -7,12 +7,14 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{PRELUDE, docs, print};
+use crate::schema::Direction;
 use crate::types::idents::ident;
 use crate::types::{Declaration, Family, Field, Kind, Ty, Variant};
 
 /// Renders the families of one file.
 pub struct Renderer<'a> {
     module: &'a str,
+    direction: Direction,
     pub imports: Imports,
 }
 
@@ -25,6 +27,7 @@ pub struct Imports {
 
 /// The module that a declaration stands in, which decides its paths to other types.
 struct Scope<'a> {
+    direction: Direction,
     nested: &'a [Declaration],
     to_schemas: TokenStream,
     to_nested: TokenStream,
@@ -32,26 +35,21 @@ struct Scope<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(module: &'a str) -> Self {
-        Self { module, imports: Imports::default() }
+    pub fn new(module: &'a str, direction: Direction) -> Self {
+        Self { module, direction, imports: Imports::default() }
     }
 
     /// Returns the family's own type, and the module of its nested types if it has any.
     pub fn family(&mut self, family: &Family) -> (String, Option<String>) {
         let Family { own, module, nested } = family;
         let in_schemas = self.module == "schemas";
-        let mut scope = Scope {
-            nested,
-            to_schemas: if in_schemas { quote!() } else { quote!(schemas::) },
-            to_nested: quote!(#module::),
-            imports: &mut self.imports,
-        };
-        let own_text = scope.declaration(own);
+        let own_text = self.scope(family).declaration(own);
         if nested.is_empty() {
             return (own_text, None);
         }
 
         let mut scope = Scope {
+            direction: self.direction,
             nested,
             to_schemas: if in_schemas { quote!(super::) } else { quote!(schemas::) },
             to_nested: quote!(),
@@ -70,6 +68,21 @@ impl<'a> Renderer<'a> {
         let opening = format!("/// The types in [`{}`].\n{allowance}pub mod {module}", own.name);
         let inside = format!("{PRELUDE}{imports}\n{}", items.join("\n"));
         (own_text, Some(print::block(&opening, &inside)))
+    }
+
+    /// Returns a type of `family`, as code beside the family's own type spells it.
+    pub fn ty(&mut self, ty: &Ty, family: &Family) -> TokenStream {
+        self.scope(family).ty(ty)
+    }
+
+    fn scope<'s>(&'s mut self, Family { module, nested, .. }: &'s Family) -> Scope<'s> {
+        Scope {
+            direction: self.direction,
+            nested,
+            to_schemas: if self.module == "schemas" { quote!() } else { quote!(schemas::) },
+            to_nested: quote!(#module::),
+            imports: &mut self.imports,
+        }
     }
 }
 
@@ -99,7 +112,8 @@ impl Scope<'_> {
             }
         };
         self.imports.prelude = true;
-        print::block(macro_name, &print::item(item))
+        let prefix = if self.direction == Direction::Reply { "reply_" } else { "" };
+        print::block(&format!("{prefix}{macro_name}"), &print::item(item))
     }
 
     fn field(&mut self, Field { ident, name, doc, ty, required }: &Field) -> TokenStream {

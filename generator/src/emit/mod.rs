@@ -7,12 +7,14 @@ mod declarations;
 mod docs;
 mod handlers;
 mod print;
+mod replies;
 
 use std::collections::BTreeMap;
 
 use quote::quote;
 
 use crate::model::Model;
+use crate::schema::Direction;
 use crate::types::{Family, Toolset, Types, idents};
 use declarations::Renderer;
 
@@ -30,15 +32,20 @@ pub fn emit(model: &Model, types: &Types) -> BTreeMap<String, String> {
         files.insert(format!("{}.rs", toolset.module), text);
     }
     if !types.schemas.is_empty() {
-        files.insert("schemas.rs".to_owned(), schemas_module(&types.schemas));
+        let about = "The schemas that the spec gives a name, which tools share.";
+        files.insert(
+            "schemas.rs".to_owned(),
+            schemas_module(&types.schemas, Direction::Request, about),
+        );
     }
+    replies::emit(types, &mut files);
     files.insert("mod.rs".to_owned(), root_module(types, &catalogue));
     files
 }
 
 /// `definitions` has the path of each tool's file in the catalogue.
 fn toolset_module(model: &Model, toolset: &Toolset, definitions: &[String]) -> String {
-    let mut renderer = Renderer::new(&toolset.module);
+    let mut renderer = Renderer::new(&toolset.module, Direction::Request);
     let mut items = Vec::new();
     for tool in &toolset.tools {
         let (arguments, nested) = renderer.family(&tool.arguments);
@@ -56,15 +63,15 @@ fn toolset_module(model: &Model, toolset: &Toolset, definitions: &[String]) -> S
     format!("{BANNER}\n{about}\n{PRELUDE}{imports}\n{}", items.join("\n"))
 }
 
-fn schemas_module(families: &[Family]) -> String {
-    let mut renderer = Renderer::new("schemas");
+fn schemas_module(families: &[Family], direction: Direction, about: &str) -> String {
+    let mut renderer = Renderer::new("schemas", direction);
     let mut items = Vec::new();
     for family in families {
         let (own, nested) = renderer.family(family);
         items.push(own);
         items.extend(nested);
     }
-    let about = docs::of_module("The schemas that the spec gives a name, which tools share.");
+    let about = docs::of_module(about);
     let prelude = if renderer.imports.prelude { format!("{PRELUDE}\n") } else { String::new() };
     format!("{BANNER}\n{about}\n{prelude}{}", items.join("\n"))
 }
@@ -74,6 +81,7 @@ fn root_module(types: &Types, paths: &catalogue::Paths) -> String {
     if !types.schemas.is_empty() {
         modules.push("schemas");
     }
+    modules.push(&types.replies_module);
     modules.sort_unstable();
     let modules: String = modules.iter().map(|module| format!("pub mod {module};\n")).collect();
     let toolsets = types.toolsets.iter().map(|toolset| idents::ident(&toolset.module));

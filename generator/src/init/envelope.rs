@@ -13,8 +13,7 @@ pub fn detect(spec: &Spec, operations: &[Operation]) -> Option<Envelope> {
     let read = |operation| replies::read(operation, &mut reader, &mut ReplyContract::default());
     let mut models = Vec::from_iter(operations.iter().map(read));
     let named = replies::simplify(models.iter_mut().collect(), &reader.finish(), spec);
-    let schemas =
-        models.iter().filter(|reply| reply.is_json).filter_map(|reply| reply.schema.as_ref());
+    let schemas = models.iter().filter_map(|reply| reply.json_schema());
     let replies = Vec::from_iter(schemas.map(|schema| Resolved::new([schema], &named).fields()));
 
     let wrapped_by = |flag: &str| {

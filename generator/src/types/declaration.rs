@@ -23,6 +23,8 @@ pub enum Scalar {
     Number,
     String,
     Binary,
+    /// The body of a reply that is a file.
+    Bytes,
     Value,
 }
 
@@ -94,6 +96,14 @@ impl Ty {
         }
     }
 
+    /// Returns the type inside any containers.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::Container(_, inner) => inner.innermost(),
+            other => other,
+        }
+    }
+
     /// Removes an outer `Box`, for the items of a collection, which are on the heap already.
     pub fn unboxed(self) -> Self {
         match self {
@@ -113,6 +123,7 @@ impl Scalar {
             Self::Number => "Number",
             Self::String => "String",
             Self::Binary => "Binary",
+            Self::Bytes => "Bytes",
             Self::Value => "Value",
         }
     }

@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Span};
 
 use crate::naming::{self, Spelling};
+use crate::schema::Direction;
 
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
@@ -64,12 +65,12 @@ pub fn types<'a>(spellings: impl IntoIterator<Item = Spelling<'a>>) -> Vec<Ident
     idents(naming::distinct(spellings, |text| type_name(text, NESTED_SUFFIX), str::to_owned))
 }
 
-pub fn variants<'a>(spellings: impl IntoIterator<Item = impl Into<Spelling<'a>>>) -> Vec<Ident> {
-    idents(naming::distinct(
-        spellings,
-        |text| type_name(text, (&[&["Self"]], "Value")),
-        str::to_owned,
-    ))
+pub fn variants<'a>(names: impl IntoIterator<Item = &'a str>, direction: Direction) -> Vec<Ident> {
+    let suffix: Suffix = match direction {
+        Direction::Request => (&[&["Self"]], "Value"),
+        Direction::Reply => (&[&["Self", "Unrecognized"]], "Value"),
+    };
+    idents(naming::distinct(names, |text| type_name(text, suffix), str::to_owned))
 }
 
 pub fn fields<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Ident> {

@@ -4,34 +4,28 @@ use std::collections::BTreeSet;
 
 use super::forms::{Form, form, form_of_type, label};
 use super::idents::{self, Owner};
-use super::{Container, Declaration, Family, Field, Kind, Scalar, Ty, Variant};
+use super::nested::NestedTypes;
+use super::{Container, Family, Field, Kind, Scalar, Ty, Variant};
 use crate::model::ToolModel;
 use crate::naming::Spelling;
-use crate::schema::{Bound, NamedSchema, Schema, TypeSet};
+use crate::schema::{Bound, Direction, NamedSchema, Schema, TypeSet};
 
+/// Declares the types of one direction.
 pub struct Typer<'a> {
-    named: &'a [NamedSchema],
+    pub(super) direction: Direction,
+    pub(super) named: &'a [NamedSchema],
     /// The Rust names of `named`.
-    owners: Vec<Owner>,
-    /// The named schemas that are referred to and not yet declared.
-    pending: BTreeSet<usize>,
-    /// The nested types of the current family.
-    nested: Vec<Nested>,
-}
-
-struct Nested {
-    /// The fields and variants that lead to it from the family's own type.
-    path: Vec<String>,
-    kind: Kind,
-    /// `kind` with each alias of a duplicate resolved, which is how duplicates are compared.
-    canonical: Kind,
+    pub(super) owners: Vec<Owner>,
+    /// The named schemas that are referred to and may not be declared yet.
+    pub(super) pending: BTreeSet<usize>,
+    pub(super) nested: NestedTypes,
 }
 
 impl<'a> Typer<'a> {
-    pub fn new(named: &'a [NamedSchema]) -> Self {
+    pub fn new(direction: Direction, named: &'a [NamedSchema]) -> Self {
         let keys = named.iter().map(|schema| Spelling::from(schema.key.as_str()));
         let owners = idents::owners(keys, idents::SCHEMA_SUFFIX);
-        Self { named, owners, pending: BTreeSet::new(), nested: Vec::new() }
+        Self { direction, named, owners, pending: BTreeSet::new(), nested: NestedTypes::default() }
     }
 
     /// Returns the struct of a tool's arguments.
@@ -44,44 +38,7 @@ impl<'a> Typer<'a> {
         if !doc.contains(&route) {
             doc.extend(["\n`", &route, "`"]);
         }
-        self.family(owner, doc, kind)
-    }
-
-    /// Returns the types of the named schemas that are referred to, sorted by name.
-    pub fn finish(mut self) -> Vec<Family> {
-        let mut families = Vec::new();
-        let mut done = BTreeSet::new();
-        while let Some(index) = self.pending.pop_first() {
-            if !done.insert(index) {
-                continue;
-            }
-            let NamedSchema { name, schema, recursive, .. } = &self.named[index];
-            let kind = match self.kind(form(schema, TypeSet::default(), self.named).0, &[]) {
-                // An alias can't refer to itself.
-                Kind::Alias(ty) if *recursive => Kind::Union(vec![Variant {
-                    ident: idents::ident("Of"),
-                    doc: String::new(),
-                    ty,
-                }]),
-                kind => kind,
-            };
-            let description = schema.annotations.description.clone();
-            let doc = description.unwrap_or_else(|| format!("The schema `{name}`."));
-            families.push(self.family(self.owners[index].clone(), doc, kind));
-        }
-        families.sort_by(|left, right| left.own.name.cmp(&right.own.name));
-        families
-    }
-
-    /// Ends the current family, and names its nested types.
-    fn family(&mut self, owner: Owner, doc: String, kind: Kind) -> Family {
-        let nested = std::mem::take(&mut self.nested);
-        let paths = Vec::from_iter(nested.iter().map(|ty| (ty.path.join(" "), ty.path.join("/"))));
-        let names = idents::types(paths.iter().map(|(text, identity)| Spelling { text, identity }));
-        let nested = (nested.into_iter().zip(names))
-            .map(|(Nested { kind, .. }, name)| Declaration { name, doc: String::new(), kind });
-        let own = Declaration { name: owner.ty, doc, kind };
-        Family { own, module: owner.module, nested: nested.collect() }
+        self.nested.finish(owner, doc, kind)
     }
 
     fn ty(&mut self, schema: &Schema, inherited: TypeSet, path: &[String]) -> Ty {
@@ -91,45 +48,29 @@ impl<'a> Typer<'a> {
     }
 
     /// Returns the type of a field, item or entry, which `step` leads to from `path`.
-    fn member(&mut self, schema: &Schema, path: &[String], step: &str) -> Ty {
+    pub(super) fn member(&mut self, schema: &Schema, path: &[String], step: &str) -> Ty {
         self.ty(schema, TypeSet::default(), &extended(path, step))
     }
 
     fn declare(&mut self, form: Form, path: &[String]) -> Ty {
-        let mut kind = self.kind(form, path);
-        if let Kind::Alias(ty) = kind {
-            return ty;
-        }
-        let mut canonical = kind.clone();
-        for ty in canonical.types_mut() {
-            self.resolve_aliases(ty);
-        }
-        // A duplicate keeps its own name, as an alias, which costs nothing to compile.
-        if let Some(original) = self.nested.iter().position(|other| other.canonical == canonical) {
-            kind = Kind::Alias(Ty::Nested(original));
-        }
-        self.nested.push(Nested { path: path.to_vec(), kind, canonical });
-        Ty::Nested(self.nested.len() - 1)
+        let kind = self.kind(form, path);
+        self.nested.declare(kind, path)
     }
 
-    fn resolve_aliases(&self, ty: &mut Ty) {
-        match ty {
-            Ty::Container(_, inner) => self.resolve_aliases(inner),
-            Ty::Nested(index) => {
-                if let Kind::Alias(original) = &self.nested[*index].kind {
-                    *ty = original.clone();
-                }
-            }
-            Ty::Scalar(_) | Ty::Shared(_) => {}
+    /// Base64 in a reply stays a string, since nothing has checked it.
+    pub(super) fn scalar(&self, scalar: Scalar) -> Ty {
+        match (scalar, self.direction) {
+            (Scalar::Binary, Direction::Reply) => Ty::Scalar(Scalar::String),
+            _ => Ty::Scalar(scalar),
         }
     }
 
-    fn kind(&mut self, form: Form, path: &[String]) -> Kind {
+    pub(super) fn kind(&mut self, form: Form, path: &[String]) -> Kind {
         match form {
-            Form::Scalar(scalar) => Kind::Alias(Ty::Scalar(scalar)),
+            Form::Scalar(scalar) => Kind::Alias(self.scalar(scalar)),
             Form::Reference(index) => Kind::Alias(self.reference(index)),
             Form::Choice(values) => {
-                let idents = idents::variants(values.iter().copied());
+                let idents = idents::variants(values.iter().copied(), self.direction);
                 Kind::Choice(
                     idents.into_iter().zip(values.into_iter().map(str::to_owned)).collect(),
                 )
@@ -143,7 +84,10 @@ impl<'a> Typer<'a> {
                 let properties = (schema.fields())
                     .map(|(name, field)| (name.as_str(), field, schema.required.contains(name)));
                 let fields = self.fields(properties.collect(), path);
-                let undeclared = self.undeclared(schema, path);
+                let undeclared = match self.direction {
+                    Direction::Request => self.undeclared(schema, path),
+                    Direction::Reply => Some(Ty::ANYTHING),
+                };
                 let taken = || fields.iter().map(|field| &field.ident).collect();
                 let undeclared = undeclared.map(|ty| (idents::undeclared(taken()), ty));
                 Kind::Object { fields, undeclared }
@@ -167,8 +111,16 @@ impl<'a> Typer<'a> {
     fn fields(&mut self, properties: Vec<(&str, &Schema, bool)>, path: &[String]) -> Vec<Field> {
         let idents = idents::fields(properties.iter().map(|(name, ..)| *name));
         let mut fields = Vec::new();
-        for ((name, schema, required), ident) in properties.into_iter().zip(idents) {
-            let ty = self.member(schema, path, ident.to_string().trim_start_matches("r#"));
+        for ((name, schema, mut required), ident) in properties.into_iter().zip(idents) {
+            let mut ty = self.member(schema, path, ident.to_string().trim_start_matches("r#"));
+            // A reader seldom cares whether a field is absent or null, so both are `None`.
+            if self.direction == Direction::Reply {
+                required &= !schema.annotations.write_only && ty != Ty::ANYTHING;
+                if let Ty::Container(Container::Nullable, inner) = ty {
+                    required = false;
+                    ty = *inner;
+                }
+            }
             let doc = match (&schema.annotations.description, schema.reference) {
                 (None, Some(index)) => description(&self.named[index].schema),
                 _ => description(schema),
@@ -225,7 +177,7 @@ impl<'a> Typer<'a> {
                 earlier => format!("{label} {}", earlier + 1),
             }
         }));
-        let idents = idents::variants(numbered.iter().map(String::as_str));
+        let idents = idents::variants(numbered.iter().map(String::as_str), self.direction);
         let mut variants: Vec<Variant> = Vec::new();
         for (index, ident) in idents.into_iter().enumerate() {
             let (ty, doc) = branch(self, index, &extended(path, &ident.to_string()));
@@ -236,25 +188,15 @@ impl<'a> Typer<'a> {
         // A value becomes the first variant that holds it, so those that hold most come last.
         let widest = [Ty::Scalar(Scalar::String), Ty::ANYTHING];
         variants.sort_by_key(|variant| widest.iter().position(|ty| *ty == variant.ty));
+        if self.direction == Direction::Reply && variants.len() > 1 {
+            // A reply's union has a variant for anything already, and is an enum even beside one other.
+            variants.retain(|variant| variant.ty != Ty::ANYTHING);
+            return Kind::Union(variants);
+        }
         match variants.len() {
             0 | 1 => Kind::Alias(variants.pop().map_or(Ty::ANYTHING, |only| only.ty)),
             _ => Kind::Union(variants),
         }
-    }
-
-    fn reference(&mut self, index: usize) -> Ty {
-        let named = &self.named[index];
-        let (form, is_nullable) = form(&named.schema, TypeSet::default(), self.named);
-        let ty = match form {
-            Form::Scalar(scalar) => Ty::Scalar(scalar),
-            Form::Reference(next) if !named.recursive => self.reference(next),
-            _ => {
-                self.pending.insert(index);
-                let shared = Ty::Shared(self.owners[index].ty.clone());
-                if named.recursive { shared.inside(Container::Box) } else { shared }
-            }
-        };
-        if is_nullable { ty.or_null() } else { ty }
     }
 }
 

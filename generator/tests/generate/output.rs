@@ -46,7 +46,7 @@ fn the_order_of_keys_and_of_parameters_changes_no_byte() {
 
 #[test]
 fn a_new_optional_parameter_adds_a_few_lines_and_changes_none() {
-    let added = "operationId: book\n      parameters: [{name: dryRun, in: query, description: Only check., schema: {type: boolean}}]";
+    let added = "operationId: book\n      parameters: [{name: checkOnly, in: query, description: Only check., schema: {type: boolean}}]";
     let (before, after) =
         (observatory(SPEC).files(), observatory(&SPEC.replace("operationId: book", added)).files());
     let changed: Vec<&String> =

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Case, SWAGGER, THINGS, yaml};
+use crate::{Case, OPENAPI_31, SWAGGER, THINGS, yaml};
 
 /// A spec whose one operation, `get`, has these responses. `REF/` abbreviates a reference.
 fn case(responses: &str, schemas: &str) -> Case {
@@ -116,4 +116,68 @@ fn a_flaw_or_a_cycle_in_a_reply_stops_nothing() {
         "code?": "string", "itself?": "any", "lost?": "any", "odd?": "any", "parent?": "#Thing",
     });
     assert_eq!(case.json("catalogue/shapes/Thing.json"), expected);
+}
+
+#[test]
+fn a_new_reply_field_adds_a_few_lines_however_many_tools_return_it() {
+    let files = |added: &str| {
+        let thing = format!("Thing: {{properties: {{id: {{type: integer}}, {added} url: {{}}}}}}");
+        let both = "{properties: {one: {$ref: 'REF/Thing'}, all: {items: {$ref: 'REF/Thing'}}}}";
+        returning(both, &thing).files()
+    };
+    let before = files("");
+    let after = files("ownerId: {type: string, description: Who owns it.},");
+    let changed = Vec::from_iter(after.keys().filter(|file| before[*file] != after[*file]));
+    assert_eq!(changed, ["catalogue/shapes/Thing.json", "replies/schemas.rs"]);
+    let lines = |text: &String| text.lines().count();
+    assert_eq!(
+        changed.iter().map(|file| lines(&after[*file]) - lines(&before[*file])).sum::<usize>(),
+        4
+    );
+}
+
+#[test]
+fn a_reply_type_follows_the_media_types_and_statuses() {
+    let json = "content: {application/json: {schema: {items: {type: string}}}}";
+    for (responses, alias, reply) in [
+        (format!("'200': {{{json}}}"), "Vec<String>", "GetReply"),
+        (format!("'200': {{{json}}}\n'204': {{}}"), "Vec<String>", "Option<GetReply>"),
+        ("'204': {}".to_owned(), "Value", "GetReply"),
+        ("'200': {content: {text/csv: {}}}".to_owned(), "String", "GetReply"),
+        (
+            "'200': {content: {application/xml: {schema: {properties: {a: {}}}}}}".to_owned(),
+            "String",
+            "GetReply",
+        ),
+        ("'200': {content: {application/pdf: {}}}".to_owned(), "Bytes", "GetReply"),
+    ] {
+        let source = &case(&responses, "{}").files()["replies/things.rs"];
+        assert!(source.contains(&format!("pub type GetReply = {alias};")), "{source}");
+        assert!(source.contains(&format!("type Reply = {reply};")), "{source}");
+    }
+}
+
+#[test]
+fn a_reply_type_is_that_of_the_data_in_an_envelope() {
+    let spec = "
+        paths:
+          /things:
+            get:
+              operationId: get
+              responses:
+                '200':
+                  content:
+                    application/json:
+                      schema: {properties: {ok: {type: boolean}, result: {items: {type: boolean}}}}";
+    let case = Case::things(spec, "[replies]\nenvelope = { success = 'ok', data = 'result' }");
+    let source = &case.files()["replies/things.rs"];
+    assert!(source.contains("pub type GetReply = Vec<bool>;"), "{source}");
+}
+
+#[test]
+fn a_toolset_called_replies_keeps_its_module() {
+    let spec = format!("{OPENAPI_31}paths: {{/replies: {{get: {{operationId: get}}}}}}");
+    let files = Case::new(&spec, "[toolsets.replies]\ntags = ['replies']").files();
+    assert!(files["replies.rs"].contains("pub struct Get"));
+    assert!(files["replies_/replies.rs"].contains("pub type GetReply"));
 }

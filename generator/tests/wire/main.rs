@@ -4,6 +4,7 @@
 #[allow(dead_code)]
 #[rustfmt::skip]
 mod generated;
+mod random;
 mod requests;
 mod round_trip;
 mod sample;

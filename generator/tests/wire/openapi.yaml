@@ -151,6 +151,61 @@ paths:
                   oneOf:
                     - {type: object, properties: {a: {type: integer}}, additionalProperties: false}
                     - {type: object, properties: {a: {type: number}, b: {type: string}}}
+  # The runtime's tests of arguments call these two.
+  /drawings:
+    post:
+      operationId: draw
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              dependentRequired: {street: [city]}
+              properties:
+                name: {type: string, minLength: 2, pattern: "^[a-z{]"}
+                count: {type: integer, minimum: 1, maximum: 9007199254740999}
+                ratio: {type: number, exclusiveMaximum: 1.0e+30}
+                dryRun: {type: boolean}
+                note: {type: [string, "null"]}
+                limit: {anyOf: [{type: integer}, {type: "null"}]}
+                size: {anyOf: [{enum: [auto]}, {type: integer}]}
+                id: {anyOf: [{type: integer}, {type: string}]}
+                grade: {enum: [1, 2]}
+                colour: {type: string, enum: [red, green, blue, cyan, black, white]}
+                labels: {additionalProperties: {type: string}}
+                nothing: {type: object, additionalProperties: false}
+                anything: {}
+                street: {type: string}
+                city: {type: string}
+                shapes:
+                  items:
+                    oneOf:
+                      - title: Circle
+                        required: [kind, radius]
+                        properties: {kind: {const: circle}, radius: {type: integer}, label: {type: string}}
+                      - title: Square
+                        required: [kind, side]
+                        properties: {kind: {const: square}, side: {type: integer}, label: {type: string}}
+                contact:
+                  anyOf:
+                    - title: Email
+                      required: [address]
+                      additionalProperties: false
+                      properties: {address: {type: string}, urgent: {type: boolean}}
+                    - title: Phone
+                      required: [number]
+                      additionalProperties: false
+                      properties: {number: {type: string}, urgent: {type: boolean}}
+                tree: {$ref: "#/components/schemas/Tree"}
+  /drawings/blocks:
+    post:
+      operationId: stack
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {properties: {block: {$ref: "#/components/schemas/Block"}}}
 components:
   schemas:
     Words: {type: array, items: {type: string}}
@@ -180,3 +235,13 @@ components:
         not: {$ref: "#/components/schemas/Filter"}
         all: {type: array, items: {$ref: "#/components/schemas/Filter"}}
     Nest: {type: array, items: {$ref: "#/components/schemas/Nest"}}
+    Tree:
+      required: [size]
+      additionalProperties: false
+      properties: {size: {type: integer}, left: {$ref: "#/components/schemas/Tree"}}
+    Block:
+      oneOf:
+        - required: [kind]
+          properties: {children: {items: {$ref: "#/components/schemas/Block"}}, kind: {const: row}}
+        - required: [kind]
+          properties: {children: {items: {$ref: "#/components/schemas/Block"}}, kind: {const: column}}

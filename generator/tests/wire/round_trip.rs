@@ -14,7 +14,7 @@ fn valid_arguments_are_the_json_body() {
         let validator = jsonschema::validator_for(&schema).unwrap();
         let mut sampler = Sampler { root: &schema, rng: fastrand::Rng::with_seed(7) };
         let samples = (0..3000).map(|_| sampler.sample(&schema, 0));
-        let valid: Vec<Value> = samples.filter(|it| validator.is_valid(it)).collect();
+        let valid: Vec<Value> = samples.filter(|sample| validator.is_valid(sample)).collect();
         assert!(valid.len() > 1500, "{name}: only {} samples are valid", valid.len());
         for arguments in valid {
             let sent = tool(name).request(&arguments).unwrap().encode().unwrap();
@@ -52,4 +52,31 @@ fn a_value_that_its_type_cannot_hold_is_an_error_and_never_rounded() {
         error.to_string().starts_with("`count`: expected an integer of at most 64 bits"),
         "{error}"
     );
+}
+
+/// Each level fits the first variant as far as `kind`, so trying them in turn takes 2^40 steps.
+#[test]
+fn a_recursive_union_converts_without_trying_every_path() {
+    let nested = |leaf| {
+        let nest = |inner, _| json!({"kind": "column", "children": [inner]});
+        json!({"block": (0..40).fold(json!({"kind": leaf}), nest)})
+    };
+    let sent = tool("stack").request(&nested("row")).unwrap().encode().unwrap();
+    assert_eq!(String::from_utf8_lossy(sent.body()), nested("row").to_string());
+    let error = tool("stack").request(&nested("heap")).unwrap_err();
+    assert_eq!(error.to_string(), "`block`: expected one of Row, Column");
+}
+
+#[test]
+fn a_number_that_json_cannot_hold_is_an_error_and_never_null() {
+    let values = || request::SaveValues::new(Nullable::Null);
+    let fluxes = Map::from([("V".to_owned(), Nullable::Value(f64::INFINITY.into()))]);
+    for (arguments, expected) in [
+        (values().flux(f64::NAN), "`flux`: expected a finite number"),
+        (values().fluxes(fluxes), "`fluxes.V`: expected a finite number"),
+        (values().count(Integer::MAX), "`count`: expected an integer of at most 64 bits"),
+    ] {
+        assert_eq!(arguments.request().encode().unwrap_err().to_string(), expected);
+        assert_eq!(serde_json::to_value(&arguments).unwrap_err().to_string(), expected);
+    }
 }

@@ -60,10 +60,10 @@ impl Sampler<'_> {
     fn object(&mut self, schema: &Value, depth: usize) -> Map<String, Value> {
         let mut object = Map::new();
         let properties = schema["properties"].as_object();
-        let odds = properties.map_or(2, |it| 2 + it.len() / 4) + depth / 2;
+        let odds = properties.map_or(2, |properties| 2 + properties.len() / 4) + depth / 2;
         for (name, property) in properties.into_iter().flatten() {
             let is_required =
-                schema["required"].as_array().is_some_and(|it| it.contains(&json!(name)));
+                schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
             if is_required || self.rng.usize(..odds) == 0 {
                 object.insert(name.clone(), self.sample(property, depth + 1));
             }

@@ -111,7 +111,8 @@ fn expectation<'a>(errors: impl IntoIterator<Item = &'a ValidationError<'a>>) ->
     alternatives(values, types)
 }
 
-fn alternatives(values: Vec<&Value>, types: Vec<String>) -> Option<String> {
+fn alternatives(values: Vec<&Value>, mut types: Vec<String>) -> Option<String> {
+    types.sort_by_key(|name| name == "null");
     let mut all = match distinct(values.into_iter().map(Value::to_string)) {
         values if values.len() > 1 => {
             vec![format!("one of {}", joined(values, ", ", MAX_LIST_BYTES))]

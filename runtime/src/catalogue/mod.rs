@@ -10,6 +10,7 @@ mod format;
 mod paging;
 mod portable;
 mod reply;
+mod returns;
 mod secret_names;
 pub mod shape;
 mod shared_schemas;
@@ -25,6 +26,7 @@ pub use paging::*;
 #[doc(hidden)]
 pub use portable::make_portable;
 pub use reply::*;
+pub use returns::{Paged, Returns};
 #[doc(hidden)]
 pub use secret_names::is_secret_name;
 pub use wire::*;

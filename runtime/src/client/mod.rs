@@ -3,6 +3,7 @@
 mod decode;
 mod pages;
 mod poll;
+mod typed;
 
 use std::fmt;
 
@@ -13,12 +14,14 @@ use serde_json::Value;
 
 pub use pages::Pages;
 pub use poll::{Patience, Status};
+pub use typed::Items;
 
 use crate::catalogue::{Api, Operation, Tool};
 use crate::error::{ArgumentErrors, CallError, Refusal};
 use crate::invoke::{Arguments, Audience, BuildError, Builder, Context, Invoker, Kind, Outcome};
 use crate::paging::next_link;
 use crate::reply::Content;
+use crate::typed::Mismatch;
 
 /// Calls the API with the generated args structs, and the validation, credentials, retries and
 /// limits of a model's calls. It is cheap to clone.
@@ -84,7 +87,8 @@ impl Client {
 
     /// Runs an operation, and reads its reply into a type of your choice.
     ///
-    /// An envelope is taken off first. No content reads as `null`, and text as a string.
+    /// [`run`](Self::run) returns the generated type instead. An envelope is taken off first.
+    /// No content reads as `null`, and text as a string.
     /// [`serde::de::IgnoredAny`] discards any reply, and files need [`download`](Self::download).
     pub async fn call<T: DeserializeOwned>(
         &self,
@@ -98,7 +102,7 @@ impl Client {
         &self,
         arguments: &A,
     ) -> Result<Reply<T>, CallError> {
-        let outcome = self.invoke(&A::TOOL, arguments.to_json(), &self.context).await?;
+        let outcome = self.invoke(arguments, &self.context).await?;
         let body = decode::decode(A::TOOL.name, &outcome)?;
         Ok(Reply { status: outcome.status, headers: outcome.headers, body })
     }
@@ -107,7 +111,7 @@ impl Client {
     /// hidden.
     pub async fn download<A: Operation>(&self, arguments: &A) -> Result<Reply<Bytes>, CallError> {
         let context = Context { audience: Audience::Download, ..self.context.clone() };
-        let outcome = self.invoke(&A::TOOL, arguments.to_json(), &context).await?;
+        let outcome = self.invoke(arguments, &context).await?;
         let body = match outcome.content {
             Content::Binary { bytes, .. } => bytes,
             _ => Bytes::new(),
@@ -115,24 +119,34 @@ impl Client {
         Ok(Reply { status: outcome.status, headers: outcome.headers, body })
     }
 
-    async fn invoke(
+    async fn invoke<A: Operation>(
         &self,
-        tool: &Tool,
-        arguments: Value,
+        arguments: &A,
         context: &Context,
     ) -> Result<Outcome, CallError> {
-        self.invoker.invoke(tool.name, self.arguments_for(tool, arguments)?, context).await
+        self.invoker.invoke(A::TOOL.name, self.arguments_for(arguments)?, context).await
     }
 
-    /// Returns the arguments as an object, if the tool of that name is the very one that they are for.
-    fn arguments_for(&self, tool: &Tool, arguments: Value) -> Result<Arguments, CallError> {
+    fn arguments_for<A: Operation>(&self, arguments: &A) -> Result<Arguments, CallError> {
+        self.checked(&A::TOOL, arguments.to_json())
+    }
+
+    /// Returns the arguments as an object, if this server's tool of that name is `tool`.
+    fn checked(
+        &self,
+        tool: &Tool,
+        arguments: Result<Value, Mismatch>,
+    ) -> Result<Arguments, CallError> {
         let is_other = |kind: &Kind| !matches!(kind, Kind::Generated(ours) if ours.definition == tool.definition);
         if self.invoker.registry().get(tool.name).is_some_and(|entry| is_other(&entry.kind)) {
             return Err(CallError::refused(tool.name, Refusal::OtherApi));
         }
         match arguments {
-            Value::Object(arguments) => Ok(arguments),
-            _ => Err(ArgumentErrors::single(tool.name, &"The arguments must be an object.").into()),
+            Ok(Value::Object(arguments)) => Ok(arguments),
+            Err(mismatch) => Err(ArgumentErrors::single(tool.name, &mismatch).into()),
+            Ok(_) => {
+                Err(ArgumentErrors::single(tool.name, &"The arguments must be an object.").into())
+            }
         }
     }
 }

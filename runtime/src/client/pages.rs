@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::{Client, Reply};
 use crate::catalogue::Operation;
@@ -49,7 +50,7 @@ where
         let Some(arguments) = self.arguments.take() else { return Ok(None) };
         let count = self.asked.len();
         let error = |problem| Err(CallError::Paging { tool: A::TOOL.name, problem });
-        if !self.asked.insert(arguments.to_json().to_string()) {
+        if !self.asked.insert(Value::from(self.client.arguments_for(&arguments)?).to_string()) {
             return error(PagingProblem::Repeated(count));
         }
         if count == MAX_PAGES {

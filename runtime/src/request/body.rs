@@ -3,9 +3,10 @@
 use serde_json::{Map, Value};
 
 use super::encoding::{BodyFormat, Encoding, Style};
+use super::given;
 use super::multipart::{self, Part};
 use super::style::plain_text;
-use crate::typed::{Argument, Binary, FromJson};
+use crate::typed::{Argument, Binary, FromJson, Mismatch};
 
 /// A body whose content is not yet encoded.
 #[derive(Debug)]
@@ -20,6 +21,8 @@ struct Parts {
     content: Option<Value>,
     encodings: Vec<(&'static str, Encoding<&'static str>)>,
     filenames: Vec<(&'static str, String)>,
+    /// The first value that JSON can't hold.
+    mismatch: Option<Mismatch>,
 }
 
 impl Body {
@@ -60,6 +63,7 @@ impl Body {
             content: None,
             encodings: Vec::new(),
             filenames: Vec::new(),
+            mismatch: None,
         }))
     }
 
@@ -71,13 +75,13 @@ impl Body {
 
     /// Sets the whole content.
     pub fn content(mut self, value: &dyn Argument) -> Self {
-        self.0.content = value.given();
+        self.0.content = given("body", value, &mut self.0.mismatch);
         self
     }
 
     /// Sets one field of an object.
     pub fn field(mut self, name: &'static str, value: &dyn Argument) -> Self {
-        if let Some(value) = value.given()
+        if let Some(value) = given(name, value, &mut self.0.mismatch)
             && let Value::Object(fields) = self.0.content.get_or_insert_with(|| Map::new().into())
         {
             fields.insert(name.to_owned(), value);
@@ -102,10 +106,14 @@ impl Body {
 
     /// Names the file in a field. Without this it is named after the field.
     pub fn filename(mut self, field: &'static str, name: &dyn Argument) -> Self {
-        if let Some(name) = name.given() {
+        if let Some(name) = given(field, name, &mut self.0.mismatch) {
             self.0.filenames.push((field, plain_text(&name).into_owned()));
         }
         self
+    }
+
+    pub(super) fn take_mismatch(&mut self) -> Option<Mismatch> {
+        self.0.mismatch.take()
     }
 
     fn encoding(mut self, field: &'static str, encoding: Encoding<&'static str>) -> Self {

@@ -15,7 +15,7 @@ use serde_json::Value;
 pub use body::Body;
 pub use encoding::{BodyFormat, Encoding, Escape, Layout, Location, Style};
 
-use crate::typed::Argument;
+use crate::typed::{Argument, Mismatch};
 
 /// An HTTP request whose values are not yet encoded.
 ///
@@ -30,6 +30,8 @@ struct Parts {
     template: &'static str,
     parameters: Vec<Parameter>,
     body: Option<Body>,
+    /// The first value that JSON can't hold.
+    mismatch: Option<Mismatch>,
 }
 
 #[derive(Debug)]
@@ -53,6 +55,9 @@ pub enum Unsendable {
     /// An unescaped cookie value would end the cookie.
     #[error("`{0}` goes into a cookie, where it can't hold `;`")]
     CookieValue(&'static str),
+    /// A number that JSON can't hold, such as NaN.
+    #[error(transparent)]
+    Number(Mismatch),
     /// The request as a whole is no valid HTTP, as when its URL is over 64 kB.
     #[error("the request can't be sent: {0}")]
     Malformed(String),
@@ -61,7 +66,13 @@ pub enum Unsendable {
 impl Request {
     /// A request for `template`, a path with `{name}` where each path value goes.
     pub fn new(method: &'static str, template: &'static str) -> Self {
-        Self(Box::new(Parts { method, template, parameters: Vec::new(), body: None }))
+        Self(Box::new(Parts {
+            method,
+            template,
+            parameters: Vec::new(),
+            body: None,
+            mismatch: None,
+        }))
     }
 
     /// Fills `{name}` in the path.
@@ -123,7 +134,9 @@ impl Request {
         style: Style,
     ) -> Self {
         // Outside a body only JSON text can say null; elsewhere it means absent.
-        if let Some(value) = value.given().filter(|value| !value.is_null() || style.is_json()) {
+        if let Some(value) = given(name, value, &mut self.0.mismatch)
+            && (!value.is_null() || style.is_json())
+        {
             self.0.parameters.push(Parameter { location, name, style, value });
         }
         self
@@ -131,7 +144,10 @@ impl Request {
 
     /// The HTTP request. Its URI is a path and a query, to be appended to the base URL.
     pub fn encode(self) -> Result<http::Request<Bytes>, Unsendable> {
-        let Parts { method, template, parameters, body } = *self.0;
+        let Parts { method, template, parameters, mut body, mismatch } = *self.0;
+        if let Some(mismatch) = mismatch.or_else(|| body.as_mut()?.take_mismatch()) {
+            return Err(Unsendable::Number(mismatch));
+        }
         let mut target = fill_template(template, &parameters)?;
         let mut request = http::Request::builder().method(method);
         let mut query = Vec::new();
@@ -175,6 +191,17 @@ impl Request {
             bytes = content;
         }
         request.uri(target).body(bytes.into()).map_err(malformed)
+    }
+}
+
+/// Returns the value called `name` as JSON, unless it is absent or sets `mismatch`.
+fn given(name: &str, value: &dyn Argument, mismatch: &mut Option<Mismatch>) -> Option<Value> {
+    match value.given()? {
+        Ok(value) => Some(value),
+        Err(error) => {
+            mismatch.get_or_insert(error.inside(name));
+            None
+        }
     }
 }
 

@@ -76,37 +76,12 @@ macro_rules! object {
             )?)*
         }
 
-        impl $crate::typed::FromJson for $name {
-            fn from_json(
-                value: &$crate::typed::Value,
-            ) -> ::core::result::Result<Self, $crate::typed::Mismatch> {
-                use ::core::{option::Option::*, result::Result::*};
-                let reader = &mut $crate::typed::Reader::new(value);
-                let read = Self {
-                    $(
-                        $($required)? $($optional)? $($undeclared)?: $crate::__read_field!(
-                            reader [$($key)?] $(required $required)? $(optional $optional)?
-                            $(undeclared $undeclared)?
-                        ),
-                    )*
-                };
-                match reader.finish() {
-                    None => Ok(read),
-                    Some(mismatch) => Err(mismatch),
-                }
-            }
-        }
-
-        impl $crate::typed::ToJson for $name {
-            fn to_json(&self) -> $crate::typed::Value {
-                $crate::typed::write_object(
-                    &[$($crate::__key!($($key)? $($required)? $($optional)?)),*],
-                    &[$(&self.$($required)? $($optional)? $($undeclared)?),*],
-                )
-            }
-        }
-
-        $crate::__serde!($name);
+        $crate::__object_conversions!($name {$(
+            [$($key)?]
+            $(Required $required: $($required_path)::+ $(<$required_item>)?)?
+            $(Optional $optional: $optional_type)?
+            $(Undeclared $undeclared: $undeclared_type)?,
+        )*});
     };
 }
 
@@ -136,28 +111,38 @@ macro_rules! choice {
             $($variant,)+
         }
 
-        impl $name {
-            /// The string that the API knows this value by.
-            #[inline]
-            pub const fn as_str(self) -> &'static str {
-                let names: &[&str] = &[$($text),+];
-                names[self as usize]
-            }
-        }
+        const _: () = {
+            use $crate::typed::support as __;
 
-        impl $crate::typed::FromJson for $name {
-            fn from_json(
-                value: &$crate::typed::Value,
-            ) -> ::core::result::Result<Self, $crate::typed::Mismatch> {
-                $crate::typed::choose(value, &[$($text),+], &[$(Self::$variant),+])
-            }
-        }
+            const NAMES: &[&str] = &[$($text),+];
 
-        impl $crate::typed::ToJson for $name {
-            fn to_json(&self) -> $crate::typed::Value {
-                $crate::typed::ToJson::to_json(&self.as_str())
+            impl $name {
+                /// Returns the string that the API knows this value by.
+                #[inline]
+                pub const fn as_str(self) -> &'static str {
+                    NAMES[self as usize]
+                }
             }
-        }
+
+            impl __::FromJson for $name {
+                #[inline]
+                fn read(value: &__::Value, _: &mut __::Branches) -> __::Result<Self> {
+                    __::choose(value, NAMES, &[$(Self::$variant),+])
+                }
+
+                #[inline]
+                fn fit(value: &__::Value, _: &mut __::Branches) -> __::Fit {
+                    __::fit_choice(value, NAMES)
+                }
+            }
+
+            impl __::ToJson for $name {
+                #[inline]
+                fn to_json(&self) -> __::Result<__::Value> {
+                    __::ToJson::to_json(&self.as_str())
+                }
+            }
+        };
 
         $crate::__serde!($name);
     };
@@ -191,88 +176,6 @@ macro_rules! one_of {
             $($(#[doc = $variant_doc])* $variant($type),)+
         }
 
-        impl $crate::typed::FromJson for $name {
-            fn from_json(
-                value: &$crate::typed::Value,
-            ) -> ::core::result::Result<Self, $crate::typed::Mismatch> {
-                use ::core::result::Result::*;
-                $(
-                    if let Ok(branch) = $crate::typed::FromJson::from_json(value) {
-                        return Ok(Self::$variant(branch));
-                    }
-                )+
-                Err($crate::typed::no_branch(&[$(::core::stringify!($variant)),+]))
-            }
-        }
-
-        impl $crate::typed::ToJson for $name {
-            fn to_json(&self) -> $crate::typed::Value {
-                match self {
-                    $(Self::$variant(branch) => $crate::typed::ToJson::to_json(branch),)+
-                }
-            }
-        }
-
-        $crate::__serde!($name);
-    };
-}
-
-/// A field's name in JSON: the one that is given, or else its name in Rust. Undeclared fields have
-/// none.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __key {
-    ($key:literal $field:ident) => {
-        ::core::option::Option::Some($key)
-    };
-    ($field:ident) => {
-        ::core::option::Option::Some(::core::stringify!($field))
-    };
-    () => {
-        ::core::option::Option::None
-    };
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __read_field {
-    ($reader:ident [] undeclared $field:ident) => {
-        $reader.undeclared()
-    };
-    ($reader:ident [] $kind:ident $field:ident) => {
-        $crate::__read_field!($reader [::core::stringify!($field)] $kind $field)
-    };
-    ($reader:ident [$key:expr] optional $field:ident) => {
-        $reader.optional($key)
-    };
-    ($reader:ident [$key:expr] required $field:ident) => {
-        match $reader.optional($key) {
-            Some(value) => value,
-            None => return Err($reader.missing($key)),
-        }
-    };
-}
-
-/// `Serialize` and `Deserialize` over the conversions. Being generic, they cost little until used.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __serde {
-    ($name:ident) => {
-        impl $crate::serde::Serialize for $name {
-            fn serialize<__S: $crate::serde::Serializer>(
-                &self,
-                to: __S,
-            ) -> ::core::result::Result<__S::Ok, __S::Error> {
-                $crate::typed::serialize(self, to)
-            }
-        }
-
-        impl<'de> $crate::serde::Deserialize<'de> for $name {
-            fn deserialize<__D: $crate::serde::Deserializer<'de>>(
-                from: __D,
-            ) -> ::core::result::Result<Self, __D::Error> {
-                $crate::typed::deserialize(from)
-            }
-        }
+        $crate::__union_conversions!($name { $($variant($type),)+ });
     };
 }

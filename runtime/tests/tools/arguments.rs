@@ -1,54 +1,13 @@
 //! What is converted, what is refused, and in which words.
 
-use serde_json::{Value, json};
+use toolmill_runtime::prelude::*;
 
+use crate::generated::API;
+use crate::generated::request::{Draw, SaveValues};
 use crate::support::*;
 
-fn schema() -> Value {
-    let shape = |title: &str, tag: &str, field: &str| {
-        json!({"title": title, "type": "object", "required": ["kind", field], "properties": {
-            "kind": {"const": tag}, field: {"type": "integer"}, "label": {"type": "string"},
-        }})
-    };
-    let contact = |title: &str, field: &str| {
-        json!({"title": title, "type": "object", "required": [field], "additionalProperties": false,
-               "properties": {field: {"type": "string"}, "urgent": {"type": "boolean"}}})
-    };
-    json!({
-        "type": "object",
-        "additionalProperties": false,
-        "dependentRequired": {"street": ["city"]},
-        "properties": {
-            "name": {"type": "string", "minLength": 2, "pattern": "^[a-z{]"},
-            "count": {"type": "integer", "minimum": 1, "maximum": 9007199254740999_u64},
-            "ratio": {"type": "number", "exclusiveMaximum": 1e30},
-            "dryRun": {"type": "boolean"},
-            "note": {"type": ["string", "null"]},
-            "limit": {"anyOf": [{"type": "integer"}, {"type": "null"}]},
-            "size": {"anyOf": [{"enum": ["auto"]}, {"type": "integer"}]},
-            "id": {"anyOf": [{"type": "integer"}, {"type": "string"}]},
-            "grade": {"enum": [1, 2]},
-            "colour": {"type": "string", "enum": ["red", "green", "blue", "cyan", "black", "white"]},
-            "labels": {"type": "object", "additionalProperties": {"type": "string"}},
-            "nothing": {"type": "object", "additionalProperties": false},
-            "anything": {},
-            "street": {"type": "string"},
-            "city": {"type": "string"},
-            "shapes": {"type": "array", "items": {"oneOf": [
-                shape("Circle", "circle", "radius"), shape("Square", "square", "side"),
-            ]}},
-            "contact": {"anyOf": [contact("Email", "address"), contact("Phone", "number")]},
-            "tree": {"$ref": "#/$defs/Tree"},
-        },
-    })
-}
-
-async fn check(definition: Value, arguments: Value) -> Result<Value, String> {
-    let tree = json!({"type": "object", "required": ["size"], "additionalProperties": false, "properties": {
-        "size": {"type": "integer"},
-        "left": {"$ref": "#/$defs/Tree"},
-    }});
-    let api = api_of([overlaid(definition, json!({"name": "draw"}))], &[("Tree", tree)]);
+/// Calls `draw`, and returns the body that was sent or the errors in the arguments.
+async fn draw(api: &'static Api, arguments: Value) -> Result<Value, String> {
     let stand_in = StandIn::new();
     let server = stand_in.behind(api).variable("TEAM", "7").build().unwrap();
     let said = call(&server, "draw", arguments).await;
@@ -60,8 +19,13 @@ async fn check(definition: Value, arguments: Value) -> Result<Value, String> {
     })
 }
 
+/// For a definition that the generator wouldn't write. Its arguments have no types.
+async fn check(definition: Value, arguments: Value) -> Result<Value, String> {
+    draw(api_of([overlaid(definition, json!({"name": "draw"}))], &[]), arguments).await
+}
+
 async fn sent(arguments: Value) -> Result<Value, String> {
-    check(json!({"inputSchema": schema()}), arguments).await
+    draw(&API, arguments).await
 }
 
 #[tokio::test]
@@ -174,7 +138,8 @@ async fn a_rule_ties_a_branch_to_its_sibling() {
         "if": {"required": ["colour"], "properties": {"colour": {"const": "red"}}},
         "then": {"properties": {"contact": {"$ref": "#/properties/contact/anyOf/1"}}},
     });
-    let definition = json!({"inputSchema": schema(), "rules": [rule]});
+    let definition =
+        json!({"inputSchema": API.definition(&Draw::TOOL).input_schema, "rules": [rule]});
     let refusal = check(definition, json!({"colour": "red", "contact": {"address": "a"}})).await;
     assert_holds(&refusal.unwrap_err(), "`contact.number` is required: a string.");
 }
@@ -250,4 +215,24 @@ async fn what_clients_add_or_fill_in_is_undone_and_no_digit_is_lost() {
         assert_holds(&checked(inexact).await.unwrap_err(), "would be rounded");
     }
     assert_holds(&checked(json!({"id": 1.10})).await.unwrap_err(), "must be a string");
+}
+
+#[tokio::test]
+async fn a_valid_call_deep_in_a_recursive_union_passes_through_its_generated_types() {
+    let stand_in = StandIn::new();
+    let server = stand_in.behind(&API).build().unwrap();
+    let nest = |inner, _| json!({"kind": "column", "children": [inner]});
+    let arguments = json!({"block": (0..40).fold(json!({"kind": "row"}), nest)});
+    call(&server, "stack", arguments.clone()).await.text();
+    assert_eq!(stand_in.last_body(), Some(arguments));
+}
+
+#[tokio::test]
+async fn the_typed_client_refuses_a_number_that_json_cannot_hold() {
+    let stand_in = StandIn::new();
+    let client = stand_in.behind(&API).build().unwrap().client();
+    let arguments = SaveValues::new(Nullable::Null).flux(f64::NAN);
+    let error = client.call::<Value>(&arguments).await.unwrap_err();
+    assert_holds(&error.to_string(), "`flux`: expected a finite number");
+    assert!(stand_in.requests().is_empty());
 }

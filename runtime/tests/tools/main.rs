@@ -9,8 +9,15 @@ mod lists;
 mod policy;
 mod protocol;
 mod replies;
+mod reply_types;
 mod returns;
 mod search;
 mod secrets;
 mod settings;
 mod support;
+
+/// Real output of the generator, whose own tests keep it fresh.
+#[allow(dead_code)]
+#[rustfmt::skip]
+#[path = "../../../generator/tests/wire/generated/mod.rs"]
+mod generated;

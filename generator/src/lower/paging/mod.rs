@@ -68,7 +68,7 @@ pub fn apply(
 
 impl<'a> Signature<'a> {
     fn of(tool: &'a ToolModel, schemas: &'a [NamedSchema], replies: &'a [NamedSchema]) -> Self {
-        let schema = tool.reply.schema.as_ref().filter(|_| tool.reply.is_json);
+        let schema = tool.reply.json_schema();
         let path = super::operations::segments(&tool.id.path).filter(|part| !part.contains('{'));
         let subject = Vec::from_iter([tool.definition.name.as_str()].into_iter().chain(path));
         Self {

@@ -59,7 +59,7 @@ pub fn simplify(
 pub fn write_shapes(tools: &mut [ToolModel], named: &[NamedSchema]) -> NamedShapes {
     let mut shaper = shapes::Shaper::new(named);
     for tool in tools {
-        let schema = tool.reply.schema.as_ref().filter(|_| tool.reply.is_json);
+        let schema = tool.reply.json_schema();
         tool.definition.reply.shape = schema.map(|schema| shaper.shape(schema).into());
     }
     shaper.finish()

@@ -6,10 +6,10 @@ use toolmill_runtime::catalogue::ReplyContract;
 use toolmill_runtime::request::BodyFormat;
 
 use crate::load::Node;
-use crate::lower::media;
+use crate::lower::media::{self, Content};
 use crate::lower::operations::Operation;
-use crate::model::ReplyModel;
-use crate::schema::{Reader, Schema, declares_bytes, strings};
+use crate::model::{BodyKind, ReplyModel};
+use crate::schema::{Reader, Schema, strings};
 
 /// One media type of one response.
 struct Representation<'s> {
@@ -46,7 +46,14 @@ pub fn read<'s>(
     schemas.retain(|schema| !schema.accepts_anything());
     let may_be_empty = schemas.len() < best.len();
     let schema = (!schemas.is_empty()).then(|| Schema { any_of: schemas, ..Schema::default() });
-    ReplyModel { schema, is_json, may_be_empty }
+    let kind = if is_json || best.iter().all(Option::is_none) {
+        BodyKind::Json
+    } else if best.iter().flatten().all(Representation::is_text) {
+        BodyKind::Text
+    } else {
+        BodyKind::Bytes
+    };
+    ReplyModel { schema, kind, may_be_empty }
 }
 
 /// Returns the 2xx responses in the order of their statuses. `default` counts if no other status
@@ -86,16 +93,24 @@ fn representations<'s>(response: &Node<'s>, operation: &Operation<'s>) -> Vec<Re
 
 impl Representation<'_> {
     fn is_json(&self) -> bool {
-        let is_json = |media_type: &str| {
-            media::format_of(media_type) == Some(BodyFormat::Json)
-                || matches!(media::essence(media_type).as_str(), "*/*" | "application/*")
+        // A range says JSON only together with a schema.
+        let is_json = |media_type: &str| match media::essence(media_type).as_str() {
+            "*/*" | "application/*" => self.schema.is_some(),
+            _ => media::format_of(media_type) == Some(BodyFormat::Json),
         };
-        let schema = self.schema.clone().and_then(|schema| schema.follow().ok());
-        self.media_type.is_none_or(is_json) && !schema.is_some_and(|schema| declares_bytes(&schema))
+        self.media_type.is_none_or(is_json)
+            && media::content(self.schema.as_ref()) != Content::Bytes
     }
 
-    /// Lower is better: JSON, then a schema, then plain `application/json`.
-    fn rank(&self) -> (bool, bool, bool) {
-        (!self.is_json(), self.schema.is_none(), self.media_type != Some("application/json"))
+    fn is_text(&self) -> bool {
+        let format =
+            self.media_type.and_then(|media_type| media::format(media_type, Content::Text));
+        format == Some(BodyFormat::Text) && media::content(self.schema.as_ref()) != Content::Bytes
+    }
+
+    /// Lower is better: JSON, then a schema, then text, then plain `application/json`.
+    fn rank(&self) -> [bool; 4] {
+        let is_plain = self.media_type == Some("application/json");
+        [!self.is_json(), self.schema.is_none(), !self.is_text(), !is_plain]
     }
 }

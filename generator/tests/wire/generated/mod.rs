@@ -1,5 +1,6 @@
 // Written by `toolmill codegen`. To change it, change the spec or toolmill.toml.
 
+pub mod replies;
 pub mod request;
 pub mod schemas;
 
@@ -12,8 +13,10 @@ pub static API: Api = Api {
     catalogue: include_str!("catalogue.json"),
     modules: &[request::TOOLS],
     schemas: &[
+        ("Block", include_str!("catalogue/schemas/Block.json")),
         ("Filter", include_str!("catalogue/schemas/Filter.json")),
         ("Nest", include_str!("catalogue/schemas/Nest.json")),
+        ("Tree", include_str!("catalogue/schemas/Tree.json")),
     ],
     shapes: &[],
 };

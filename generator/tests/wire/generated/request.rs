@@ -104,6 +104,167 @@ pub mod book {
 }
 
 object! {
+    /// Draw (POST /drawings).
+    pub struct Draw {
+        pub anything: Option<Value>,
+        pub city: Option<String>,
+        pub colour: Option<draw::Colour>,
+        pub contact: Option<draw::Contact>,
+        pub count: Option<i64>,
+        #[name = "dryRun"]
+        pub dry_run: Option<bool>,
+        pub grade: Option<Integer>,
+        pub id: Option<draw::Id>,
+        pub labels: Option<Map<String>>,
+        pub limit: Option<Nullable<Integer>>,
+        pub name: Option<String>,
+        pub note: Option<Nullable<String>>,
+        pub nothing: Option<Map<Value>>,
+        pub ratio: Option<Number>,
+        pub shapes: Option<Vec<draw::ShapesItem>>,
+        pub size: Option<draw::Size>,
+        pub street: Option<String>,
+        pub tree: Option<Box<schemas::Tree>>,
+    }
+}
+
+impl Operation for Draw {
+    const TOOL: Tool = Tool {
+        name: "draw",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/draw.json"),
+        ..Tool::of::<Self>()
+    };
+
+    fn request(&self) -> Request {
+        let body = Body::json("application/json")
+            .required()
+            .field("anything", &self.anything)
+            .field("city", &self.city)
+            .field("colour", &self.colour)
+            .field("contact", &self.contact)
+            .field("count", &self.count)
+            .field("dryRun", &self.dry_run)
+            .field("grade", &self.grade)
+            .field("id", &self.id)
+            .field("labels", &self.labels)
+            .field("limit", &self.limit)
+            .field("name", &self.name)
+            .field("note", &self.note)
+            .field("nothing", &self.nothing)
+            .field("ratio", &self.ratio)
+            .field("shapes", &self.shapes)
+            .field("size", &self.size)
+            .field("street", &self.street)
+            .field("tree", &self.tree);
+        Request::new("POST", "/drawings").body(body)
+    }
+}
+
+/// The types in [`Draw`].
+pub mod draw {
+    use toolmill_runtime::prelude::*;
+
+    choice! {
+        pub enum Colour {
+            Red = "red",
+            Green = "green",
+            Blue = "blue",
+            Cyan = "cyan",
+            Black = "black",
+            White = "white",
+        }
+    }
+
+    one_of! {
+        pub enum Contact {
+            Email(ContactEmail),
+            Phone(ContactPhone),
+        }
+    }
+
+    object! {
+        pub struct ContactEmail {
+            #[required]
+            pub address: String,
+            pub urgent: Option<bool>,
+        }
+    }
+
+    object! {
+        pub struct ContactPhone {
+            #[required]
+            pub number: String,
+            pub urgent: Option<bool>,
+        }
+    }
+
+    one_of! {
+        pub enum Id {
+            Integer(Integer),
+            String(String),
+        }
+    }
+
+    one_of! {
+        pub enum ShapesItem {
+            Circle(ShapesItemCircle),
+            Square(ShapesItemSquare),
+        }
+    }
+
+    object! {
+        pub struct ShapesItemCircle {
+            #[required]
+            pub kind: ShapesItemCircleKind,
+            pub label: Option<String>,
+            #[required]
+            pub radius: Integer,
+            #[undeclared]
+            pub extra: Map<Value>,
+        }
+    }
+
+    choice! {
+        pub enum ShapesItemCircleKind {
+            Circle = "circle",
+        }
+    }
+
+    object! {
+        pub struct ShapesItemSquare {
+            #[required]
+            pub kind: ShapesItemSquareKind,
+            pub label: Option<String>,
+            #[required]
+            pub side: Integer,
+            #[undeclared]
+            pub extra: Map<Value>,
+        }
+    }
+
+    choice! {
+        pub enum ShapesItemSquareKind {
+            Square = "square",
+        }
+    }
+
+    one_of! {
+        pub enum Size {
+            Auto(SizeAuto),
+            Integer(Integer),
+        }
+    }
+
+    choice! {
+        pub enum SizeAuto {
+            Auto = "auto",
+        }
+    }
+}
+
+object! {
     /// Replace log (PUT /log).
     pub struct ReplaceLog {
         #[required]
@@ -413,6 +574,28 @@ impl Operation for SignLog {
 }
 
 object! {
+    /// Stack (POST /drawings/blocks).
+    pub struct Stack {
+        pub block: Option<Box<schemas::Block>>,
+    }
+}
+
+impl Operation for Stack {
+    const TOOL: Tool = Tool {
+        name: "stack",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/stack.json"),
+        ..Tool::of::<Self>()
+    };
+
+    fn request(&self) -> Request {
+        let body = Body::json("application/json").required().field("block", &self.block);
+        Request::new("POST", "/drawings/blocks").body(body)
+    }
+}
+
+object! {
     /// Styles (GET /styles/{plain}/{dots}/{pairs}/{file}).
     pub struct Styles {
         #[required]
@@ -505,12 +688,14 @@ pub(super) const TOOLS: &[Tool] = &[
     AnnotatePlate::TOOL,
     AppendLog::TOOL,
     Book::TOOL,
+    Draw::TOOL,
     ReplaceLog::TOOL,
     ReplacePlate::TOOL,
     RequestArgs::TOOL,
     SaveValues::TOOL,
     SearchLog::TOOL,
     SignLog::TOOL,
+    Stack::TOOL,
     Styles::TOOL,
     UploadPlate::TOOL,
 ];

@@ -4,6 +4,51 @@
 
 use toolmill_runtime::prelude::*;
 
+one_of! {
+    /// The schema `Block`.
+    pub enum Block {
+        Row(block::Row),
+        Column(block::Column),
+    }
+}
+
+/// The types in [`Block`].
+pub mod block {
+    use toolmill_runtime::prelude::*;
+
+    object! {
+        pub struct Column {
+            pub children: Option<Vec<super::Block>>,
+            #[required]
+            pub kind: ColumnKind,
+            #[undeclared]
+            pub extra: Map<Value>,
+        }
+    }
+
+    choice! {
+        pub enum ColumnKind {
+            Column = "column",
+        }
+    }
+
+    object! {
+        pub struct Row {
+            pub children: Option<Vec<super::Block>>,
+            #[required]
+            pub kind: RowKind,
+            #[undeclared]
+            pub extra: Map<Value>,
+        }
+    }
+
+    choice! {
+        pub enum RowKind {
+            Row = "row",
+        }
+    }
+}
+
 object! {
     /// The schema `Filter`.
     pub struct Filter {
@@ -95,6 +140,15 @@ pub mod target {
         pub enum StarKind {
             Star = "star",
         }
+    }
+}
+
+object! {
+    /// The schema `Tree`.
+    pub struct Tree {
+        pub left: Option<Box<Tree>>,
+        #[required]
+        pub size: Integer,
     }
 }
 
