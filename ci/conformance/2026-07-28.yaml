@@ -27,11 +27,9 @@ server:
   - tools-call-with-progress # test_tool_with_progress
   - json-schema-2020-12 # json_schema_2020_12_tool
   - http-custom-header-server-validation # a tool with x-mcp-header
-  - server-stateless:sep-2575-server-rejects-undeclared-capability # test_missing_capability
-  - server-stateless:sep-2575-missing-capability-http-400 # test_missing_capability
   - server-stateless:sep-2575-http-server-no-independent-requests-on-stream # test_streaming_elicitation
   - server-stateless:sep-2575-server-no-log-without-loglevel # test_logging_tool
-  - input-required-result-basic-elicitation # test_input_required_result_*, as are all below
+  - input-required-result-basic-elicitation # test_input_required_result_*, as are the next nine
   - input-required-result-basic-list-roots
   - input-required-result-basic-sampling
   - input-required-result-capability-check
@@ -41,4 +39,9 @@ server:
   - input-required-result-multiple-input-requests
   - input-required-result-request-state
   - input-required-result-result-type
-  - input-required-result-tampered-state
+
+  # These need fixture tools too, but the rules hold for the server's own questions: an undeclared
+  # capability is error -32021 with HTTP 400, and a damaged state is -32602. `cargo test` checks both.
+  - server-stateless:sep-2575-server-rejects-undeclared-capability # test_missing_capability
+  - server-stateless:sep-2575-missing-capability-http-400 # test_missing_capability
+  - input-required-result-tampered-state # test_input_required_result_tampered_state

@@ -17,7 +17,7 @@ use http::{HeaderValue, Method, Response, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use worker::HttpRequest;
 
-const MOST_REQUEST_BYTES: usize = 4 << 20;
+const MAX_REQUEST_BYTES: usize = 4 << 20;
 
 pub async fn respond(server: &Server, gate: &Gate, request: HttpRequest) -> Response<Bytes> {
     let (mut head, body) = request.into_parts();
@@ -33,20 +33,22 @@ pub async fn respond(server: &Server, gate: &Gate, request: HttpRequest) -> Resp
         response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
         return response;
     }
-    let body = match Limited::new(body, MOST_REQUEST_BYTES).collect().await {
+    let body = match Limited::new(body, MAX_REQUEST_BYTES).collect().await {
         Ok(body) => body.to_bytes(),
         Err(error) if error.is::<LengthLimitError>() => {
             return empty(StatusCode::PAYLOAD_TOO_LARGE);
         }
         Err(_) => return empty(StatusCode::BAD_REQUEST),
     };
-    json(&match serde_json::from_slice(&body) {
+    let mut response = json(&match serde_json::from_slice(&body) {
         Ok(ClientJsonRpcMessage::Request(request)) => answer(server, head, request).await,
         Ok(_) => return empty(StatusCode::ACCEPTED),
         Err(error) => {
             ServerJsonRpcMessage::error(ErrorData::parse_error(error.to_string(), None), None)
         }
-    })
+    });
+    response.headers_mut().extend(Server::response_header_for(&body));
+    response
 }
 
 async fn answer(
@@ -101,6 +103,7 @@ fn json(message: &ServerJsonRpcMessage) -> Response<Bytes> {
             ErrorCode::METHOD_NOT_FOUND => StatusCode::NOT_FOUND,
             ErrorCode::PARSE_ERROR
             | ErrorCode::HEADER_MISMATCH
+            | ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY
             | ErrorCode::UNSUPPORTED_PROTOCOL_VERSION => StatusCode::BAD_REQUEST,
             _ => StatusCode::OK,
         },

@@ -6,13 +6,13 @@
 
 use std::time::Duration;
 
-use rmcp::RoleServer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ElicitRequest, ElicitRequestParams, ElicitResult,
-    ElicitationAction, ElicitationSchema, InputRequest, InputRequiredResult, ProtocolVersion,
-    SealOptions,
+    ElicitationAction, ElicitationSchema, ErrorCode, InputRequest, InputRequiredResult,
+    ProtocolVersion, RequestStateError, SealOptions,
 };
 use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -34,6 +34,8 @@ const FIELD: &str = "confirm";
 #[derive(Clone, Copy, PartialEq)]
 enum Elicitation {
     Unavailable,
+    /// The protocol has a way, but the client didn't declare the capability.
+    Undeclared,
     DuringCall,
     BySecondCall,
 }
@@ -43,6 +45,7 @@ pub enum Answer {
     Result(Box<Result<Outcome, CallError>>),
     /// The client is to ask its user, and then call again.
     InputRequired(CallToolResponse),
+    ProtocolError(ErrorData),
 }
 
 impl Server {
@@ -55,12 +58,23 @@ impl Server {
     ) -> Answer {
         let done = |result| Answer::Result(Box::new(result));
         let elicitation = elicitation(session);
-        if elicitation == Elicitation::Unavailable {
+        let earlier_answer = match self.earlier_answer(&request, &context) {
+            Ok(answer) => answer,
+            Err(error) => return Answer::ProtocolError(error),
+        };
+        if let Elicitation::Unavailable | Elicitation::Undeclared = elicitation {
             let arguments = request.arguments.take().unwrap_or_default();
-            return done(self.0.invoker.invoke(&request.name, arguments, &context).await);
+            return match self.0.invoker.invoke(&request.name, arguments, &context).await {
+                Err(error @ CallError::Refused { reason: Refusal::CannotAsk { .. }, .. })
+                    if elicitation == Elicitation::Undeclared =>
+                {
+                    Answer::ProtocolError(missing_capability(&error))
+                }
+                result => done(result),
+            };
         }
         context.consent = Consent::Ask;
-        if let Some((question, answer)) = self.earlier_answer(&request, &context) {
+        if let Some((question, answer)) = earlier_answer {
             match decide(question, answer, &context) {
                 Ok(consent) => context.consent = consent,
                 Err(refusal) => return done(Err(refusal)),
@@ -82,17 +96,27 @@ impl Server {
         done(Box::pin(self.0.invoker.invoke(&request.name, arguments(), &context)).await)
     }
 
-    /// Returns the question that this request answers, if it was asked about this very call.
+    /// Returns the question that this request answers, and the answer. `None` means that the user
+    /// is yet to be asked, or took too long. A state that wasn't issued for this call is an error.
     fn earlier_answer(
         &self,
         request: &CallToolRequestParams,
         context: &Context,
-    ) -> Option<(Question, Option<ElicitResult>)> {
-        let state = request.request_state.as_ref()?;
-        let response = request.input_responses.as_ref()?.get(FIELD)?;
-        let question =
-            self.0.confirmations.open_json_with(state, &subject(request, context)).ok()?;
-        Some((question, ElicitResult::deserialize(response).ok()))
+    ) -> Result<Option<(Question, Option<ElicitResult>)>, ErrorData> {
+        let Some(state) = &request.request_state else { return Ok(None) };
+        let question = match self.0.confirmations.open_json_with(state, &subject(request, context))
+        {
+            Ok(question) => question,
+            Err(RequestStateError::Expired) => return Ok(None),
+            Err(_) => {
+                tracing::info!(target: "toolmill", caller = context.caller.id(), "invalid requestState");
+                let message = "The requestState is damaged, or belongs to another call. Nothing \
+                    was sent. Call again without it.";
+                return Err(ErrorData::invalid_params(message, None));
+            }
+        };
+        let response = request.input_responses.as_ref().and_then(|responses| responses.get(FIELD));
+        Ok(response.map(|response| (question, ElicitResult::deserialize(response).ok())))
     }
 
     fn input_required(
@@ -117,19 +141,24 @@ impl Server {
 fn elicitation(session: &RequestContext<RoleServer>) -> Elicitation {
     let capability =
         session.client_capabilities().and_then(|capabilities| capabilities.elicitation);
-    let version = session.protocol_version();
-    if !capability.is_some_and(|capability| capability.supports_form()) {
-        Elicitation::Unavailable
-    } else if version
-        .is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str())
-    {
-        Elicitation::BySecondCall
-    } else if session.extensions.get::<http::request::Parts>().is_some() {
-        // Over stateless HTTP the answer would come in a request of its own, and find no one.
-        Elicitation::Unavailable
-    } else {
-        Elicitation::DuringCall
+    let is_declared = capability.is_some_and(|capability| capability.supports_form());
+    let has_second_call = session
+        .protocol_version()
+        .is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+    // Over stateless HTTP an answer would come in a request of its own, and find no one.
+    let has_connection = session.extensions.get::<http::request::Parts>().is_none();
+    match (has_second_call, is_declared) {
+        (true, true) => Elicitation::BySecondCall,
+        (true, false) => Elicitation::Undeclared,
+        (false, true) if has_connection => Elicitation::DuringCall,
+        (false, _) => Elicitation::Unavailable,
     }
+}
+
+/// Returns the error that the protocol prescribes, with the refusal's own advice as its message.
+fn missing_capability(refusal: &CallError) -> ErrorData {
+    let data = json!({"requiredCapabilities": {"elicitation": {"form": {}}}});
+    ErrorData::new(ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY, refusal.to_string(), Some(data))
 }
 
 /// Returns what a state is tied to.

@@ -14,8 +14,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::Server;
 use super::confirm::Answer;
+use super::{Server, gemini};
 use crate::error::{CallError, Refusal};
 use crate::invoke::{Consent, Context, Progress};
 use crate::upstream::Caller;
@@ -62,6 +62,7 @@ impl ServerHandler for Server {
         let result = match select(pin!(session.ct.cancelled()), call).await {
             Either::Left(_) => Err(CallError::new("The call was cancelled.")),
             Either::Right((Answer::InputRequired(response), _)) => return Ok(response),
+            Either::Right((Answer::ProtocolError(error), _)) => return Err(error),
             Either::Right((Answer::Result(result), _)) => *result,
         };
         if let Some(read_only) = read_only
@@ -76,7 +77,7 @@ impl ServerHandler for Server {
             {
                 Err(ErrorData::invalid_params(error.to_string(), None))
             }
-            result => Ok(self.result_of(&tool, result).into()),
+            result => Ok(gemini::adapt(self.result_of(&tool, result), &session).into()),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The MCP server: what a client is shown, how it is asked, and how an outcome becomes a result.
 
 mod confirm;
+mod gemini;
 mod handler;
 mod listing;
 mod result;

@@ -151,7 +151,9 @@ impl Mount {
             Err(error) => return refuse_body(&error),
         };
         head.extensions.insert(caller.clone());
-        let response = mcp.handle(Request::from_parts(head, Full::new(bytes))).await;
+        let header = Server::response_header_for(&bytes);
+        let mut response = mcp.handle(Request::from_parts(head, Full::new(bytes))).await;
+        response.headers_mut().extend(header);
         gate.scope_challenge(&caller).map_or(response, |refusal| refusal.map(full_body))
     }
 }

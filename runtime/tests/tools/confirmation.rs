@@ -36,12 +36,10 @@ async fn call_as(caller: &str, server: &Server, call: Value) -> Value {
     context.meta = serde_json::from_value(meta(can_ask())).unwrap();
     let request = http::Request::builder().extension(Caller::with_key(caller)).body(()).unwrap();
     context.extensions.insert(request.into_parts().0);
-    match ServerHandler::call_tool(server, serde_json::from_value(call).unwrap(), context)
-        .await
-        .unwrap()
-    {
-        CallToolResponse::InputRequired(question) => json!(question),
-        CallToolResponse::Complete(result) => json!(result),
+    match ServerHandler::call_tool(server, serde_json::from_value(call).unwrap(), context).await {
+        Ok(CallToolResponse::InputRequired(question)) => json!(question),
+        Ok(CallToolResponse::Complete(result)) => json!(result),
+        Err(error) => json!(error),
         other => panic!("{other:?}"),
     }
 }
@@ -76,9 +74,16 @@ async fn a_yes_holds_for_one_tool_its_arguments_and_its_caller() {
         ("ann", &server, answered(shred, &question, yes())),
         ("bob", &server, answered(delete("n1"), &question, yes())),
         ("ann", &stranger, answered(delete("n1"), &question, yes())),
-        ("ann", &server, overlaid(delete("n1"), json!({"inputResponses": {"confirm": yes()}}))),
+        ("ann", &server, answered(delete("n1"), &json!({"requestState": "damaged"}), yes())),
     ] {
-        assert_eq!(call_as(caller, server, call).await["resultType"], "input_required");
+        assert_eq!(call_as(caller, server, call).await["code"], -32602);
+    }
+    for half in [
+        json!({"inputResponses": {"confirm": yes()}}),
+        json!({"requestState": question["requestState"]}),
+    ] {
+        let result = call_as("ann", &server, overlaid(delete("n1"), half)).await;
+        assert_eq!(result["resultType"], "input_required");
     }
     assert!(stand_in.requests().is_empty());
     assert_eq!(
@@ -124,11 +129,15 @@ async fn an_older_client_is_asked_during_the_call() {
 async fn a_client_that_cant_ask_is_told_the_setting() {
     let stand_in = StandIn::new();
     let server = stand_in.careful(&NOTES).build().unwrap();
-    let (older, _) = Session::older(&server, "2025-11-25", json!({})).await;
+    let (mut older, _) = Session::older(&server, "2025-11-25", json!({})).await;
+    let result = older.request("tools/call", delete("n1")).await["result"].take();
+    assert_holds(result["content"][0]["text"].as_str().unwrap(), "NOTES_MCP_DESTRUCTIVE=allow");
     let links_only = Session::current(&server, json!({"elicitation": {"url": {}}}));
-    for mut session in [older, links_only, Session::current(&server, json!({}))] {
-        let result = session.request("tools/call", delete("n1")).await["result"].take();
-        assert_holds(result["content"][0]["text"].as_str().unwrap(), "NOTES_MCP_DESTRUCTIVE=allow");
+    for mut session in [links_only, Session::current(&server, json!({}))] {
+        let error = session.request("tools/call", delete("n1")).await["error"].take();
+        assert_eq!(error["code"], -32021);
+        assert!(error["data"]["requiredCapabilities"]["elicitation"].is_object());
+        assert_holds(error["message"].as_str().unwrap(), "NOTES_MCP_DESTRUCTIVE=allow");
     }
     assert_holds(
         call(&server, "delete_note", json!({"id": "n1"})).await.error(),

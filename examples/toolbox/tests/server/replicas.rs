@@ -151,13 +151,22 @@ async fn one_replica_takes_the_confirmation_that_another_asked_for() {
             request.headers_mut().insert(name, value.parse().unwrap());
         }
         let reply = http_client().execute(request.try_into().unwrap()).await.unwrap();
-        serde_json::from_slice::<Value>(&reply.bytes().await.unwrap()).unwrap()["result"].take()
+        let status = reply.status();
+        let message: Value = serde_json::from_slice(&reply.bytes().await.unwrap()).unwrap();
+        assert_eq!(status == 400, message["error"]["code"] == -32021, "{message}");
+        message
     };
-    params["requestState"] = ask_new_replica(&params, "").await["requestState"].take();
+    params["requestState"] = ask_new_replica(&params, "").await["result"]["requestState"].take();
     params["inputResponses"] =
         json!({"confirm": {"action": "accept", "content": {"confirm": true}}});
-    assert!(ask_new_replica(&params, "another key").await["inputRequests"].is_object());
-    assert_eq!(ask_new_replica(&params, "").await["content"][0]["text"], "call 1 by 0123456789");
+    assert_eq!(ask_new_replica(&params, "another key").await["error"]["code"], -32602);
+    assert_eq!(
+        ask_new_replica(&params, "").await["result"]["content"][0]["text"],
+        "call 1 by 0123456789"
+    );
+
+    params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+    assert_eq!(ask_new_replica(&params, "").await["error"]["code"], -32021);
 }
 
 struct Nginx {

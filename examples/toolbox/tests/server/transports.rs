@@ -2,9 +2,12 @@
 
 use std::os::fd::OwnedFd;
 
+use axum::http::HeaderValue;
+use http_body_util::BodyExt;
 use rmcp::service::ClientLifecycleMode::Initialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::net::UnixStream;
+use tower::ServiceExt;
 
 use crate::support::*;
 
@@ -12,7 +15,8 @@ const SHA256_OF_ABC: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb41
 
 /// Every operation that needs no confirmation.
 async fn tour(client: &Session) {
-    assert_eq!(client.0.list_all_tools().await.unwrap().len(), 18 + 1, "with `list_toolsets`");
+    let tools = client.0.list_all_tools().await.unwrap();
+    assert_eq!(tools.len(), 18 + 2, "with `list_toolsets` and `reveal_secret`");
 
     assert_eq!(client.json("hash_text", json!({"text": "abc"})).await["digest"], SHA256_OF_ABC);
     for encoding in ["base64", "base64url", "hex", "percent"] {
@@ -86,7 +90,7 @@ async fn over_stdio() {
 async fn over_the_sockets_that_node_hands_over() {
     let [(input, its_input), (output, its_output)] = [(); 2].map(|()| UnixStream::pair().unwrap());
     let [its_input, its_output] =
-        [its_input, its_output].map(|it| OwnedFd::from(it.into_std().unwrap()));
+        [its_input, its_output].map(|end| OwnedFd::from(end.into_std().unwrap()));
     let mut command = program();
     command.args(["--base-url", &toolbox().await]).env("TOOLBOX_API_KEY", KEY);
     let _server = Process::start(command.stdin(its_input).stdout(its_output));
@@ -130,4 +134,33 @@ async fn with_no_key_it_starts_and_names_the_variable() {
     let (_server, client) =
         Session::over_pipes(command.args(["--base-url", &toolbox().await]), newest()).await;
     assert!(client.call("list_files", json!({})).await.unwrap_err().contains("TOOLBOX_API_KEY"));
+}
+
+#[tokio::test]
+async fn gemini_cli_alone_gets_structured_content_and_any_replica_knows_it() {
+    let post = async |session: Option<&HeaderValue>, body: Option<Value>| {
+        let mut request = bare_call("http://localhost/mcp", KEY, "list_files", json!({}));
+        if let Some(body) = body {
+            *request.body_mut() = body.to_string();
+        }
+        if let Some(session) = session {
+            request.headers_mut().insert("mcp-session-id", session.clone());
+        }
+        toolbox::app(None).unwrap().oneshot(request).await.unwrap()
+    };
+    for (name, expected) in [("gemini-cli-mcp-client", json!({})), ("another", json!(null))] {
+        let client = json!({"name": name, "version": "1"});
+        let params =
+            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+        let initialize =
+            json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params});
+        let opened = post(None, Some(initialize)).await;
+        let called = post(opened.headers().get("mcp-session-id"), None).await;
+        let body = called.into_body().collect().await.unwrap().to_bytes();
+        let result = &serde_json::from_slice::<Value>(&body).unwrap()["result"];
+        assert_eq!(
+            (&result["content"][0]["text"], &result["structuredContent"]),
+            (&json!("[]"), &expected)
+        );
+    }
 }
