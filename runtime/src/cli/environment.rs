@@ -31,7 +31,10 @@ pub fn secrets(catalogue: &Catalogue) -> Vec<(String, String)> {
     }
     let own = [
         (SHARED_SECRET, "What callers over HTTP must send"),
-        (CONFIRMATION_KEY, "What replicas sign confirmations with; by default, the secrets above"),
+        (
+            CONFIRMATION_KEY,
+            "Signs confirmations and encrypts sealed secrets; by default, derived from the above",
+        ),
     ];
     api_secrets
         .into_iter()

@@ -70,6 +70,15 @@ pub struct Tools {
     /// What to do when a tool would delete or overwrite
     #[arg(long, value_name = "POLICY")]
     pub destructive: Option<Destructive>,
+    /// Run the tools that match these globs without asking, whatever --destructive says
+    #[arg(long, value_name = "A,B*", value_delimiter = ',')]
+    pub allow: Vec<String>,
+    /// Ask the user before each call of these tools; outranks --allow
+    #[arg(long, value_name = "A,B*", value_delimiter = ',')]
+    pub confirm: Vec<String>,
+    /// Turn off these tools; outranks --confirm
+    #[arg(long, value_name = "A,B*", value_delimiter = ',')]
+    pub deny: Vec<String>,
     /// List every tool, or a few that find and call the others
     #[arg(long, value_name = "MODE")]
     pub expose: Option<Expose>,

@@ -70,8 +70,10 @@ fn execute(builder: Builder, flags: &Flags, matches: &ArgMatches) -> Result<(), 
             print(&format!("{:#}", settings::offline_server(builder, flags)?.manifest()))
         }
         Some(Command::ClientConfig { client }) => {
-            settings::offline_server(builder, flags)?;
-            print(&client_config::render(*client, &catalogue, flags, matches)?)
+            let server = &settings::offline_server(builder, flags)?;
+            let settings =
+                client_config::Settings { server, catalogue: &catalogue, flags, matches };
+            client_config::run(*client, &settings)
         }
         Some(Command::Call { tool, arguments, dry_run }) => {
             call(&settings::server(builder, flags)?, tool, read_arguments(arguments)?, *dry_run)

@@ -88,6 +88,8 @@ fn tools(builder: Builder, flags: &flags::Tools) -> Builder {
     let builder = apply(builder, toolsets, Builder::toolsets);
     let builder = apply(builder, flags.read_only.then_some(true), Builder::read_only);
     let builder = apply(builder, flags.destructive, Builder::destructive);
+    let builder =
+        builder.allow(items(&flags.allow)).confirm(items(&flags.confirm)).deny(items(&flags.deny));
     let builder = apply(builder, flags.expose, Builder::expose);
     let builder =
         apply(builder, flags.structured_output.then_some(true), Builder::structured_output);
@@ -161,6 +163,6 @@ fn oauth(flags: &Flags) -> Result<Option<OAuth>, Failure> {
 }
 
 /// Returns the items of a list without spaces and empty entries, as in `a, b,`.
-fn items(list: &[String]) -> impl Iterator<Item = &str> {
+pub fn items(list: &[String]) -> impl Iterator<Item = &str> {
     list.iter().map(|item| item.trim()).filter(|item| !item.is_empty())
 }

@@ -1,13 +1,13 @@
-//! Flags, their twins in the environment, and the subcommands.
+//! Flags, their environment variables, and the subcommands.
 
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-/// The exit status, stdout and stderr.
-async fn run(args: &[&str], variables: &[(&str, &str)]) -> (i32, String, String) {
+/// Returns the exit status, stdout and stderr.
+pub async fn run(args: &[&str], variables: &[(&str, &str)]) -> (i32, String, String) {
     let output = program().args(args).envs(variables.iter().copied()).output().await.unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(!out.contains(KEY) && !err.contains(KEY), "{out}{err}");
     (output.status.code().unwrap(), out, err)
 }
@@ -19,16 +19,16 @@ async fn tool_names(args: &[&str], variables: &[(&str, &str)]) -> Vec<Value> {
 }
 
 #[tokio::test]
-async fn a_flag_and_its_twin_narrow_the_tools_alike() {
-    let twins = [("TOOLBOX_MCP_TOOLSETS", "files, jobs,"), ("TOOLBOX_MCP_READ_ONLY", "1")];
-    let by_twins = tool_names(&["manifest"], &twins).await;
-    assert!(by_twins.len() == 4 && by_twins.contains(&json!("get_job")));
+async fn a_flag_and_its_variable_narrow_the_tools_alike() {
+    let variables = [("TOOLBOX_MCP_TOOLSETS", "files, jobs,"), ("TOOLBOX_MCP_READ_ONLY", "1")];
+    let by_variables = tool_names(&["manifest"], &variables).await;
+    assert!(by_variables.len() == 4 && by_variables.contains(&json!("get_job")));
     assert_eq!(
         tool_names(&["--toolsets", "files,jobs", "manifest", "--read-only"], &[]).await,
-        by_twins
+        by_variables
     );
     assert_eq!(
-        tool_names(&["manifest", "--toolsets", "files"], &twins).await.len(),
+        tool_names(&["manifest", "--toolsets", "files"], &variables).await.len(),
         2,
         "a flag wins"
     );
@@ -103,51 +103,6 @@ async fn a_server_that_holds_a_key_serves_http_behind_a_secret_or_when_told_to()
 }
 
 #[tokio::test]
-async fn client_config_repeats_the_flags_and_no_secret() {
-    let key = [("TOOLBOX_API_KEY", KEY)];
-    let (_, out, err) =
-        run(&["--read-only", "client-config", "cursor", "--header", "X-A: b c"], &key).await;
-    let config: Value = serde_json::from_str(&out).expect(&err);
-    let expected = json!({
-        "command": std::fs::canonicalize(env!("CARGO_BIN_EXE_toolbox-mcp")).unwrap(),
-        "args": ["--read-only", "--header", "X-A: b c"],
-        "env": {"TOOLBOX_API_KEY": ""},
-    });
-    assert_eq!(config["mcpServers"]["toolbox"], expected);
-
-    let (_, out, _) = run(&["client-config", "vscode", "--http", "9000"], &[]).await;
-    let server = &serde_json::from_str::<Value>(&out).unwrap()["servers"]["toolbox"];
-    assert_eq!([&server["type"], &server["url"]], ["http", "http://127.0.0.1:9000/mcp"]);
-
-    let (_, out, _) = run(&["client-config", "--header", "X-A: $(b)"], &key).await;
-    assert!(out.contains("claude mcp add ") && out.contains(" --header 'X-A: $(b)'\n"), "{out}");
-    assert_eq!(out.matches("# ").count(), 4);
-}
-
-#[tokio::test]
-async fn client_config_gives_a_url_that_a_client_can_reach() {
-    let secret = [("TOOLBOX_MCP_SECRET", KEY)];
-    let public = ["--http", "80", "--public-url", "https://mcp.example.com/mcp"];
-    for (flags, variables, expected) in [
-        (
-            &["--http", "0.0.0.0:90"][..],
-            &[][..],
-            "http://127.0.0.1:90/mcp --header 'Authorization: Bearer YOUR_API_KEY'",
-        ),
-        (&["--http", "[::]:90", "--no-auth"], &[], "'http://[::1]:90/mcp'"),
-        (
-            &public,
-            &secret,
-            "https://mcp.example.com/mcp --header 'Authorization: Bearer THE_SHARED_SECRET'",
-        ),
-    ] {
-        let (_, out, err) =
-            run(&[&["client-config", "claude-code"], flags].concat(), variables).await;
-        assert_eq!(out, format!("claude mcp add --transport http toolbox {expected}\n"), "{err}");
-    }
-}
-
-#[tokio::test]
 async fn help_names_the_variables_and_has_examples() {
     let (status, out, _) = run(&["--help"], &[("TOOLBOX_MCP_HEADER", KEY)]).await;
     let expected =
@@ -155,4 +110,26 @@ async fn help_names_the_variables_and_has_examples() {
     assert!(status == 0 && expected.iter().all(|text| out.contains(text)), "{out}");
     let key = out.lines().find(|line| line.contains("TOOLBOX_API_KEY")).unwrap();
     assert!(key.ends_with("The API's bearer token"), "{key}");
+}
+
+#[tokio::test]
+async fn globs_allow_confirm_and_deny_single_tools() {
+    let url = toolbox().await;
+    let variables = [
+        ("TOOLBOX_API_KEY", KEY),
+        ("TOOLBOX_MCP_BASE_URL", &url),
+        ("TOOLBOX_MCP_DENY", "get_job, *_file,"),
+    ];
+    for (tool, expected) in [
+        ("delete_paste", "404"),
+        ("cancel_job", "404"),
+        ("get_paste", "needs the user's confirmation"),
+        ("delete_file", "take it out of `--deny`"),
+    ] {
+        let flags =
+            ["--allow", "delete_*,get_*", "--allow", "cancel_job", "--confirm", "get_paste"];
+        let (_, _, err) =
+            run(&[&flags[..], &["call", tool, r#"{"id": 1}"#]].concat(), &variables).await;
+        assert!(err.contains(expected), "{tool}: {err}");
+    }
 }

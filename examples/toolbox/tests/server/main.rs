@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod client_config;
 mod command_line;
 mod docs;
 mod embedded;
