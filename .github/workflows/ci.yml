@@ -17,4 +17,6 @@ jobs:
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
+      # Ubuntu restricts the user namespace that ci/agents/run isolates the agents with.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: ci/run

@@ -22,10 +22,11 @@ const STEPS: &[&str] = &[
     "ci/conformance/run",
     "ci/gitea/run",
     "ci/clients/run",
+    "ci/agents/run",
 ];
 
 /// These need published specs, which this repository doesn't hold.
-const STEPS_WITH_SHARED: &[&str] = &["ci/render", "ci/recipes", "ci/black-box"];
+const STEPS_WITH_SHARED: &[&str] = &["ci/render", "ci/recipes", "ci/black-box", "ci/paging"];
 
 /// Runs all that CI does
 #[derive(clap::Args)]
