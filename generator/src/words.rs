@@ -7,12 +7,12 @@ use serde_json::Value;
 /// The most characters of a spec's text that one quotation holds.
 const LONGEST_QUOTATION: usize = 160;
 
-/// `1 tool`, `1,024 tools`.
+/// Returns a number with its noun: `1 tool`, `1,024 tools`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
-/// `number` with its thousands set apart.
+/// Returns `number` with thousands separators.
 pub fn grouped(number: usize) -> String {
     match number {
         0..1000 => number.to_string(),
@@ -20,8 +20,8 @@ pub fn grouped(number: usize) -> String {
     }
 }
 
-/// `text` between backticks that it can't get out of. Neither a terminal nor Markdown acts on
-/// anything in it, and what would be invisible is spelt out.
+/// Returns `text` in backticks, escaped so that neither a terminal nor Markdown acts on anything in
+/// it and nothing is invisible.
 pub fn code(text: impl Display) -> String {
     let text = text.to_string();
     let mut characters = text.chars();
@@ -33,17 +33,21 @@ pub fn code(text: impl Display) -> String {
             _ => quoted.extend(character.escape_debug()),
         }
     }
-    quoted.extend(characters.next().map(|_| '…').or(text.is_empty().then_some(' ')));
+    if characters.next().is_some() {
+        quoted.push('…');
+    } else if text.is_empty() {
+        quoted.push(' ');
+    }
     quoted + "`"
 }
 
-/// A JSON value as [`code`], a plain word without its quotes.
+/// Returns a JSON value as [`code`]. A plain word loses its quotes.
 pub fn literal(value: &Value) -> String {
     let is_word = |text: &&str| !text.is_empty() && text.parse::<Value>().is_err();
     value.as_str().filter(is_word).map_or_else(|| code(value), code)
 }
 
-/// The first `most` of `items`, and a count of the rest.
+/// Returns the first `most` of `items`, and a count of the rest.
 pub fn some_of(items: &[String], most: usize) -> String {
     match items.split_at_checked(most) {
         Some((named, rest @ [_, _, ..])) => {

@@ -53,7 +53,7 @@ impl Decision {
     /// Whether it leaves an operation out.
     pub fn excludes(&self) -> bool {
         matches!(self.action, Action::Set(_))
-            && matches!(&self.keys[..], [_, _, it] if it == "exclude")
+            && matches!(&self.keys[..], [_, _, key] if key == "exclude")
     }
 
     /// What it decides about. One run decides each subject once, and so comes to an end.

@@ -107,10 +107,11 @@ impl ConfigFile {
     pub fn locate(&self, pointers: &[&str]) -> Vec<Excerpt> {
         let document = Document::parse(self.text.as_str()).expect("this text has been parsed");
         let span = |pointer: &&str| {
-            let (mut item, mut span) = (document.as_item(), None);
+            let mut item = document.as_item();
+            let mut span = None;
             for key in pointer_keys(pointer) {
                 if let Some((key, child)) =
-                    item.as_table_like().and_then(|it| it.get_key_value(&key))
+                    item.as_table_like().and_then(|table| table.get_key_value(&key))
                 {
                     (item, span) = (child, key.span().or(span));
                 } else if let Some(list) = item.as_array() {

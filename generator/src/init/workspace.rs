@@ -30,7 +30,8 @@ pub fn place(
         .filter(|from| !from.contains("://"))
         .map(|path| absolute(path.as_ref()))
         .transpose()?;
-    if let Some(checkout) = checkout.as_ref().filter(|it| !it.join("runtime/Cargo.toml").is_file())
+    if let Some(checkout) =
+        checkout.as_ref().filter(|path| !path.join("runtime/Cargo.toml").is_file())
     {
         return Err(Error::InTheWay {
             path: checkout.clone(),
@@ -90,8 +91,9 @@ pub fn place(
 /// The manifest in `root`, if it is that of a workspace that would take in `folder`.
 fn workspace_manifest(root: &Path, folder: &Path) -> Option<DocumentMut> {
     let manifest: DocumentMut = fs::read_to_string(root.join("Cargo.toml")).ok()?.parse().ok()?;
-    let is_excluded =
-        listed(&manifest, "exclude").chain(["target"]).any(|it| folder.starts_with(root.join(it)));
+    let is_excluded = listed(&manifest, "exclude")
+        .chain(["target"])
+        .any(|excluded| folder.starts_with(root.join(excluded)));
     (manifest.contains_key("workspace") && !is_excluded).then_some(manifest)
 }
 
@@ -164,7 +166,7 @@ pub fn relative(from: &Path, to: &Path) -> String {
     let up = from.iter().skip(shared).map(|_| "..".as_ref());
     let steps: Vec<_> = PathBuf::from_iter(up.chain(to.iter().skip(shared)))
         .iter()
-        .map(|it| it.to_string_lossy().into_owned())
+        .map(|part| part.to_string_lossy().into_owned())
         .collect();
     steps.join("/")
 }

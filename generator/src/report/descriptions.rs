@@ -5,30 +5,40 @@ use std::sync::LazyLock;
 
 use toolmill_runtime::catalogue::Definition;
 
-use crate::naming::{self, is_among};
-use crate::prose;
 use crate::words::code;
+use crate::{naming, prose};
 
 static VERBS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("verbs.txt").split_whitespace().collect());
 /// What follows a verb, and hardly ever a noun.
-const DETERMINERS: &str = "a an the all your this multiple one";
+#[rustfmt::skip]
+const DETERMINERS: &[&str] = &[
+    "a", "all", "an", "multiple", "one", "the", "this", "your",
+];
 /// What may stand before the verb.
-const ADVERBS: &str =
-    "bulk batch force soft hard auto re un pre beta alpha experimental preview deprecated legacy";
-const FILLERS: &str =
-    "a an the all of for to in on by from with and or this that given specified specific";
+#[rustfmt::skip]
+const ADVERBS: &[&str] = &[
+    "alpha", "auto", "batch", "beta", "bulk", "deprecated", "experimental", "force", "hard",
+    "legacy", "pre", "preview", "re", "soft", "un",
+];
+#[rustfmt::skip]
+const FILLERS: &[&str] = &[
+    "a", "all", "an", "and", "by", "for", "from", "given", "in", "of", "on", "or", "specific",
+    "specified", "that", "the", "this", "to", "with",
+];
 
-/// How a description opens, if that isn't with a verb.
+/// Returns how a description opens, if that isn't with a verb.
 pub fn opening_without_verb(tool: &Definition) -> Option<String> {
     // A heading such as "Version" does no harm when the line under it says what the tool does.
     let opens_with_verb = tool.description.lines().take(2).any(|line| {
         let words = naming::words(&line.chars().take(80).collect::<String>().to_lowercase());
-        let is_adverb =
-            |word: &&String| is_among(ADVERBS, word) || (word.ends_with("ly") && !is_verb(word));
+        let is_adverb = |word: &&String| {
+            ADVERBS.contains(&word.as_str()) || (word.ends_with("ly") && !is_verb(word))
+        };
         let mut words = words.iter().skip_while(is_adverb);
         words.next().is_some_and(|first| {
-            is_verb(first) || words.next().is_some_and(|it| is_among(DETERMINERS, it))
+            is_verb(first)
+                || words.next().is_some_and(|second| DETERMINERS.contains(&second.as_str()))
         })
     });
     let opening = Vec::from_iter(prose::first_sentence(&tool.description).split(' ').take(6));
@@ -40,10 +50,10 @@ pub fn only_restates_name(tool: &Definition) -> bool {
     let known = format!("{} {} {}", tool.name, tool.request.method, tool.request.path);
     let known: HashSet<String> = telling_words(&known).collect();
     tool.description.len() < 200
-        && telling_words(&tool.description).all(|it| known.contains(&it) || is_verb(&it))
+        && telling_words(&tool.description).all(|word| known.contains(&word) || is_verb(&word))
 }
 
-/// The sets of tools that open with one sentence and share most other words, by that sentence.
+/// Returns the sets of tools that open with one sentence and share most other words, by that sentence.
 pub fn near_identical<'t>(
     tools: impl Iterator<Item = &'t Definition>,
 ) -> Vec<(String, Vec<String>)> {
@@ -68,7 +78,7 @@ pub fn near_identical<'t>(
 }
 
 fn telling_words(text: &str) -> impl Iterator<Item = String> {
-    let words = naming::words(text).into_iter().filter(|word| !is_among(FILLERS, word));
+    let words = naming::words(text).into_iter().filter(|word| !FILLERS.contains(&word.as_str()));
     words.map(|word| word.trim_end_matches('s').to_owned())
 }
 
@@ -77,7 +87,7 @@ fn is_verb(word: &str) -> bool {
         let stems = [("", ""), ("s", ""), ("es", ""), ("e", ""), ("ies", "y")].into_iter();
         stems
             .filter_map(|(ending, base)| Some(format!("{}{base}", word.strip_suffix(ending)?)))
-            .any(|it| VERBS.contains(it.as_str()))
+            .any(|stem| VERBS.contains(stem.as_str()))
     };
     ["", "un", "re", "de"].iter().filter_map(|prefix| word.strip_prefix(prefix)).any(is_listed)
 }

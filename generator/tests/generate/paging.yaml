@@ -47,8 +47,12 @@
 - query: {offset: integer, marker: string}
   reply: {entries: things, next_marker: string, total_count: integer}
   paging: {argument: offset, items: entries, style: offset, total: total_count}
+- query: {page: integer, per_page: integer}
+  reply: {id: string, tags: things}
+  paging: {argument: page, items: ., style: page, first: 1, size: per_page}
 
 # Nothing is guessed.
+- {query: {page: integer}, reply: {id: string, tags: things}}
 - {query: {cursor: string}, reply: things}
 - {query: {page: string}, reply: things}
 - {query: {before: string, after: string}, reply: things}

@@ -129,8 +129,8 @@ pub fn is_irreversible(operation: &Evidence) -> bool {
 pub fn overwrites(operation: &Evidence) -> bool {
     #[rustfmt::skip]
     const PHRASES: &[&str] = &[
-        "existing * be deleted", "existing * be removed", "existing * replaced", "overwrite",
-        "overwriting", "overwritten", "remove all * existing", "remove all * previous",
+        "existing * be deleted", "existing * be removed", "existing * replaced", "or replace",
+        "overwrite", "overwriting", "overwritten", "remove all * existing", "remove all * previous",
         "replace * current", "replace * entire", "replace * existing", "replace * previous",
         "replace * whole", "replace all", "replace any", "replacing * current",
         "replacing * existing", "set the list of", "update the list of",

@@ -5,7 +5,7 @@ use toolmill_runtime::catalogue::Effect::{self, Destroy, Read, Write};
 use super::evidence::{Evidence, strongest};
 use super::verbs::{self, ADDS, CREATES, DESTROYS};
 use super::{dangers, lookups};
-use crate::lower::phrase::is_listed;
+use crate::lower::phrase::{Phrase, is_listed};
 
 pub struct Rule {
     /// What the catalogue, the report and docs/effects.md call it.
@@ -144,12 +144,12 @@ fn is_partial_put(operation: &Evidence) -> bool {
         "only * supplied", "partial", "partially", "remain unchanged", "retain * value",
         "sparse update", "stay unchanged",
     ];
+    /// Such a sentence sends the reader elsewhere for a partial update.
     const WHOLE: &[&str] = &["patch", "not supported"];
+    let is_partial = |sentence: &Phrase| sentence.asserts(PARTIAL) && !sentence.contains(WHOLE);
     operation.method == "PUT"
-        && operation
-            .sentences
-            .iter()
-            .any(|sentence| sentence.asserts(PARTIAL) && !sentence.contains(WHOLE))
+        && (operation.sentences.iter().any(is_partial)
+            || operation.says(&["support patch semantics"]))
 }
 
 fn is_additive_put(operation: &Evidence) -> bool {

@@ -9,9 +9,10 @@ use crate::lower::phrase::{Phrase, is_listed};
 pub const LOOKUPS: &[&str] = &[
     "autocomplete", "browse", "calculate", "check", "classify", "compare", "compute", "count",
     "describe", "detect", "display", "download", "enumerate", "estimate", "evaluate", "explain",
-    "fetch", "filter", "find", "geocode", "get", "inspect", "lint", "list", "look", "lookup",
-    "parse", "predict", "preview", "query", "read", "recognize", "recommend", "render", "retrieve",
-    "return", "scroll", "search", "show", "suggest", "translate", "validate", "view",
+    "fetch", "filter", "find", "geocode", "get", "identify", "infer", "inspect", "lint", "list",
+    "look", "lookup", "parse", "predict", "preview", "query", "read", "recognize", "recommend",
+    "render", "retrieve", "return", "scroll", "search", "show", "suggest", "translate", "validate",
+    "view",
 ];
 /// Verbs that read when they name a GET, but may change something when they name a POST.
 #[rustfmt::skip]
@@ -30,12 +31,13 @@ pub const CREATES: &[&str] = &[
 pub const ADDS: &[&str] = &[
     "accept", "acknowledge", "activate", "add", "append", "approve", "archive", "assign",
     "associate", "attach", "block", "bookmark", "complete", "confirm", "create", "deactivate",
-    "decline", "disable", "dismiss", "enable", "enroll", "favorite", "flag", "follow", "grant",
-    "hide", "invite", "join", "like", "link", "lock", "mark", "merge", "move", "mute", "pause",
-    "pin", "publish", "reactivate", "reboot", "register", "rename", "reopen", "reorder", "resend",
-    "restart", "resume", "retry", "send", "share", "snooze", "star", "start", "stop", "submit",
-    "subscribe", "suspend", "trigger", "unarchive", "unblock", "unfollow", "unlock", "unmute",
-    "unpause", "unpin", "unpublish", "unstar", "unsubscribe", "unsuspend", "upvote", "vote",
+    "decline", "disable", "dismiss", "enable", "enroll", "favorite", "flag", "follow", "freeze",
+    "grant", "hide", "invite", "join", "like", "link", "lock", "mark", "merge", "move", "mute",
+    "pause", "pin", "play", "publish", "reactivate", "reboot", "register", "rename", "reopen",
+    "reorder", "resend", "restart", "resume", "retry", "seek", "send", "share", "skip", "snooze",
+    "star", "start", "stop", "submit", "subscribe", "suspend", "trigger", "unarchive", "unblock",
+    "unfollow", "unlock", "unmute", "unpause", "unpin", "unpublish", "unstar", "unsubscribe",
+    "unsuspend", "upvote", "vote",
 ];
 /// The other verbs that change something.
 #[rustfmt::skip]
@@ -58,11 +60,11 @@ pub const DESTROYS: &[&str] = &[
     "abandon", "abort", "anonymize", "ban", "cancel", "clean", "cleanup", "clear", "decommission",
     "delete", "deprovision", "deregister", "destroy", "detach", "disassociate", "disband",
     "discard", "disconnect", "drop", "empty", "erase", "evict", "expire", "expunge", "flush",
-    "forget", "invalidate", "kick", "kill", "logout", "obliterate", "overwrite", "prune", "purge",
-    "rebuild", "recreate", "recycle", "redact", "refund", "regenerate", "reimage", "reinstall",
-    "reject", "remove", "replace", "reset", "revert", "revoke", "rollback", "teardown", "terminate",
-    "trash", "truncate", "unbind", "undeploy", "unenroll", "uninstall", "unlink", "unregister",
-    "void", "wipe", "withdraw",
+    "forget", "hangup", "invalidate", "kick", "kill", "logout", "obliterate", "overwrite", "prune",
+    "purge", "rebuild", "recreate", "recycle", "redact", "refund", "regenerate", "reimage",
+    "reinstall", "reject", "remove", "replace", "reset", "revert", "revoke", "rollback", "teardown",
+    "terminate", "trash", "truncate", "unbind", "undeploy", "unenroll", "uninstall", "unlink",
+    "unregister", "void", "wipe", "withdraw",
 ];
 /// Verbs that as often name a thing, as in `refund_list`. They give way to any other verb.
 #[rustfmt::skip]
@@ -71,15 +73,15 @@ const ALSO_NOUNS: &[&str] = &[
     "check", "claim", "clean", "cleanup", "clone", "comment", "commit", "complete", "compute",
     "connect", "copy", "count", "deploy", "dispatch", "display", "download", "drop", "duplicate",
     "edit", "empty", "end", "estimate", "exchange", "exec", "export", "favorite", "filter", "flag",
-    "follow", "fork", "forward", "grant", "import", "info", "install", "invite", "issue", "launch",
-    "leave", "like", "link", "list", "load", "lock", "login", "look", "lookup", "make", "mark",
-    "merge", "new", "open", "patch", "pay", "pin", "ping", "place", "poll", "post", "preview",
-    "process", "pull", "purchase", "push", "query", "read", "record", "recycle", "refresh",
-    "refund", "register", "release", "render", "reply", "report", "request", "reserve", "reset",
-    "restore", "return", "run", "scale", "scan", "schedule", "search", "set", "share", "sign",
-    "signup", "star", "start", "status", "stop", "store", "stream", "switch", "sync", "tag", "test",
-    "track", "train", "transfer", "transition", "trash", "trigger", "upgrade", "upload", "view",
-    "vote", "watch", "write",
+    "follow", "fork", "forward", "freeze", "grant", "import", "info", "install", "invite", "issue",
+    "launch", "leave", "like", "link", "list", "load", "lock", "login", "look", "lookup", "make",
+    "mark", "merge", "new", "open", "patch", "pay", "pin", "ping", "place", "play", "poll", "post",
+    "preview", "process", "pull", "purchase", "push", "query", "read", "record", "recycle",
+    "refresh", "refund", "register", "release", "render", "reply", "report", "request", "reserve",
+    "reset", "restore", "return", "run", "scale", "scan", "schedule", "search", "set", "share",
+    "sign", "signup", "skip", "star", "start", "status", "stop", "store", "stream", "switch",
+    "sync", "tag", "test", "track", "train", "transfer", "transition", "trash", "trigger",
+    "upgrade", "upload", "view", "vote", "watch", "write",
 ];
 /// Words that may stand before a sentence's verb, besides adverbs in `-ly`.
 #[rustfmt::skip]

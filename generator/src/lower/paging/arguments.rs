@@ -91,6 +91,8 @@ fn role(name: &Phrase, value: &Resolved) -> Role {
         "max record", "max result", "max", "maxresult", "pagelen", "pagesize", "perpage", "row",
         "size", "take", "top",
     ];
+    const POSITIONS: &[&str] =
+        &["first * result", "index", "offset", "pagination", "paging", "position", "skip"];
     const TIMES: &[&str] = &["date", "time", "timestamp", "timezone", "utc", "second", "byte"];
     // `page[offset]` and `pagination.cursor` are named by their last words.
     let is_group = |word: &&String| ["page", "pagination", "paging", "x"].contains(&word.as_str());
@@ -105,32 +107,32 @@ fn role(name: &Phrase, value: &Resolved) -> Role {
                 .is_some_and(|first| first.contains(TIMES))
     };
     let says_token = || says(&["cursor", "token", "opaque"]);
+    let is_token = || {
+        let is_forward = !name.contains(&["before", "end", "prev", "previous"]);
+        let is_ambiguous = is(&["from", "offset", "page", "start", "token"]) && !is_integer;
+        is(TOKENS)
+            || (name.ends_with(&["cursor", "page token"]) && is_forward)
+            || (is_ambiguous && says_token() && says(&["next", "page", "pagination", "result"]))
+    };
+    let is_page = || is(PAGES) && !name.is(&["number"]) && (!name.is(&["p"]) || says(&["page"]));
+    let is_offset = || {
+        let is_position = is(&["from", "start"]) && is_integer && says(POSITIONS);
+        let takes_id = || says(&["id of the first", "identifier of the first"]);
+        (is(OFFSETS) || is_position) && !is_time() && !takes_id()
+    };
+    let is_after = || {
+        (is(AFTERS) && (says_token() || !is_time()))
+            || (name.is(&["since"]) && is_integer && says(&["id"]))
+    };
     if value.may_be(Type::Boolean) || value.items().is_some() {
         Role::Other
-    } else if is(TOKENS)
-        || (name.ends_with(&["cursor", "page token"])
-            && !name.contains(&["before", "end", "prev", "previous"]))
-    {
+    } else if is_token() {
         Role::Token
-    } else if is(&["page", "offset", "start", "from", "token"])
-        && !is_integer
-        && says_token()
-        && says(&["page", "pagination", "next", "result"])
-    {
-        Role::Token
-    } else if is(PAGES) && !name.is(&["number"]) && (!name.is(&["p"]) || says(&["page"])) {
+    } else if is_page() {
         Role::Page
-    } else if is(OFFSETS) && !is_time() && !says(&["id of the first", "identifier of the first"]) {
+    } else if is_offset() {
         Role::Offset
-    } else if is(&["start", "from"])
-        && is_integer
-        && says(&["offset", "index", "first * result", "skip", "pagination", "paging", "position"])
-        && !is_time()
-    {
-        Role::Offset
-    } else if is(AFTERS) && (says_token() || !is_time()) {
-        Role::After
-    } else if name.is(&["since"]) && is_integer && says(&["id"]) {
+    } else if is_after() {
         Role::After
     } else if is(SIZES) {
         Role::Size

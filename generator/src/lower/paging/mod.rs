@@ -10,6 +10,7 @@ use toolmill_runtime::catalogue::{Paging, PagingStyle};
 use toolmill_runtime::path::Path;
 
 use super::effect;
+use super::operations::segments;
 use super::phrase::Phrase;
 use super::resolved::Resolved;
 use super::select::Selected;
@@ -24,11 +25,13 @@ use styles::List;
 /// What a tool takes and returns.
 struct Signature<'a> {
     arguments: Vec<Candidate<'a>>,
-    /// Empty if the spec describes no reply in JSON.
+    /// The reply itself, then the values in it.
     fields: Vec<Field<'a>>,
     headers: &'a [String],
     /// The words of its name and its path.
     subject: Phrase,
+    /// Whether its path or name is that of a list in JSON, whatever its reply is said to be.
+    is_collection: bool,
 }
 
 /// Gives `tool` its paging, or else the reason why it has none though it seems to be paged.
@@ -69,13 +72,18 @@ pub fn apply(
 impl<'a> Signature<'a> {
     fn of(tool: &'a ToolModel, schemas: &'a [NamedSchema], replies: &'a [NamedSchema]) -> Self {
         let schema = tool.reply.json_schema();
-        let path = super::operations::segments(&tool.id.path).filter(|part| !part.contains('{'));
+        let path = segments(&tool.id.path).filter(|part| !part.contains('{'));
         let subject = Vec::from_iter([tool.definition.name.as_str()].into_iter().chain(path));
+        let media_types = &tool.definition.reply.media_types;
+        let is_json =
+            media_types.is_empty() || media_types.iter().any(|name| name.contains("json"));
+        let last = segments(&tool.id.path).next_back().unwrap_or_default();
+        let is_collection = last.trim_end_matches(".json").ends_with('s')
+            || Phrase::of_name(&tool.definition.name).contains(&["list", "search"]);
         Self {
             arguments: arguments::candidates(tool, schemas),
-            fields: schema
-                .map(|schema| reply::fields(Resolved::new([schema], replies)))
-                .unwrap_or_default(),
+            fields: reply::fields(Resolved::new(schema, replies)),
+            is_collection: is_json && is_collection,
             headers: &tool.definition.reply.headers,
             subject: Phrase::of_name(&subject.join(" ")),
         }
@@ -90,7 +98,7 @@ impl<'a> Signature<'a> {
     fn paging(&self, items: Option<&Path>) -> Result<Paging, &'static str> {
         let items = match items {
             Some(path) => self.fields.iter().find(|field| field.path() == *path),
-            None => reply::items(&self.fields, &self.subject),
+            None => reply::items(&self.fields, &self.subject).or_else(|| self.undescribed_list()),
         };
         let has_array = self.fields.iter().any(|field| field.value.items().is_some());
         let items = items.ok_or(match has_array {
@@ -122,6 +130,17 @@ impl<'a> Signature<'a> {
                 .filter(|_| matches!(style, PagingStyle::Page { .. })),
             style,
         })
+    }
+
+    /// Returns the whole reply if the spec leaves it out or describes one item in its place, and a
+    /// number and a size show all the same that it is a page.
+    fn undescribed_list(&self) -> Option<&Field<'a>> {
+        let reply = self.fields.first()?;
+        let is_unknown = !reply.value.has_fields() || reply.is_resource();
+        let counts = self.argument().is_some_and(|argument| {
+            matches!(argument.role, Role::Page | Role::Offset) && argument.is_numeric()
+        });
+        (is_unknown && self.is_collection && counts && self.size().is_some()).then_some(reply)
     }
 
     /// Returns the argument that sets a page's size. A word such as `size` may also be a filter.

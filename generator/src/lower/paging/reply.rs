@@ -29,6 +29,11 @@ impl Field<'_> {
         self.keys.iter().nth_back(1).map(|key| Phrase::of_name(key)).unwrap_or_default()
     }
 
+    /// Whether it is an object with an id, whose fields are its own and not a page's.
+    pub fn is_resource(&self) -> bool {
+        self.value.field_names().any(|name| name == "id")
+    }
+
     fn parents(&self) -> &[&str] {
         self.keys.split_last().map_or(&[], |(_, parents)| parents)
     }
@@ -39,8 +44,7 @@ pub fn fields(reply: Resolved) -> Vec<Field> {
     let mut found = vec![Field { keys: Vec::new(), name: Phrase::default(), value: reply }];
     let mut next = 0;
     while let Some(parent) = found.get(next).filter(|parent| parent.keys.len() < DEEPEST) {
-        // An object with an id is a resource, and none of its fields is about the page.
-        let is_resource = next > 0 && parent.value.field_names().any(|name| name == "id");
+        let is_resource = next > 0 && parent.is_resource();
         let keys = parent.keys.clone();
         let children = parent.value.fields().into_iter().filter(|_| !is_resource);
         found.extend(children.map(|(key, value)| Field {
@@ -67,7 +71,7 @@ pub fn items<'f, 'a>(fields: &'f [Field<'a>], subject: &Phrase) -> Option<&'f Fi
         "aggregation", "error", "facet", "failure", "filter", "include", "included", "link",
         "order", "schema", "sort", "unreachable", "warning",
     ];
-    let is_resource = fields.first()?.value.field_names().any(|name| name == "id");
+    let is_resource = fields.first()?.is_resource();
     let score = |field: &'f Field<'a>| {
         let items = field.value.items()?;
         let Some(last) = field.name.words().last() else { return Some((i32::MAX, field)) };
@@ -135,7 +139,7 @@ impl<'f, 'a> Metadata<'f, 'a> {
     }
 
     pub fn is_last(&self) -> Option<Path> {
-        self.find(Type::Boolean, &["is last", "is last page", "last", "last page"])
+        self.find(Type::Boolean, &["done", "is last", "is last page", "last", "last page"])
     }
 
     pub fn total(&self) -> Option<Path> {

@@ -150,7 +150,7 @@ impl Field<'_> {
         }
         is_secret_name(&self.name.words().concat())
             || self.name.ends_with(SECRET_ENDINGS)
-            || self.name.is(SECRET_NAMES)
+            || (self.name.is(SECRET_NAMES) && !self.value.has_format(&["uri", "url"]))
     }
 
     /// Returns what the description says that the field is: `api key` for "The API key of a user".

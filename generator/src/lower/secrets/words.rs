@@ -34,7 +34,7 @@ pub const FACTS: &[&str] = &[
 #[rustfmt::skip]
 pub const POSITIONS: &[&str] = &[
     "continuation", "continue", "cursor", "delta", "idempotency", "next", "page", "pagination",
-    "paging", "prev", "previous page", "resume", "scroll", "skip", "sync",
+    "paging", "prev", "previous", "resume", "scroll", "skip", "sync",
 ];
 
 #[rustfmt::skip]
@@ -44,11 +44,10 @@ pub const SECRET_NAMES: &[&str] = &[
 ];
 #[rustfmt::skip]
 pub const SECRET_ENDINGS: &[&str] = &[
-    "admin pass", "auth code", "backup code", "credential", "db pass", "device code",
-    "full card number", "jit config", "jwt", "kube config", "p12 cert", "p12", "pass phrase",
-    "passcode", "pfx", "pin code", "pkcs12", "psk", "pwd", "recovery code", "recovery phrase",
-    "root pass", "sas", "security code", "seed phrase", "session cookie", "smtp pass", "totp seed",
-    "user pass",
+    "admin pass", "backup code", "credential", "db pass", "device code", "full card number",
+    "jit config", "jwt", "kube config", "p12 cert", "p12", "pass phrase", "passcode", "pfx",
+    "pin code", "pkcs12", "psk", "pwd", "recovery code", "recovery phrase", "root pass", "sas",
+    "security code", "seed phrase", "session cookie", "smtp pass", "totp seed", "user pass",
 ];
 #[rustfmt::skip]
 pub const SECRET_KEYS: &[&str] = &[
