@@ -1,6 +1,5 @@
 //! TLS: private CAs, HTTP/2 and client certificates.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -84,17 +83,17 @@ async fn http2_api(script: Script) -> (Upstream, Arc<AtomicUsize>, Identity) {
         async move {
             let stream = acceptor.accept(stream).await.ok()?;
             let mut connection = h2::server::handshake(stream).await.ok()?;
-            loop {
-                let (_, reply) = connection.accept().await?.ok()?;
+            while let Some(Ok((_, reply))) = connection.accept().await {
                 if let Err(reason) = script(count.fetch_add(1, Relaxed), reply) {
                     connection.abrupt_shutdown(reason);
                 }
             }
+            Some(())
         }
     };
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
-            let _: tokio::task::JoinHandle<Option<Infallible>> = tokio::spawn(serve(stream));
+            tokio::spawn(serve(stream));
         }
     });
     let upstream = Upstream::default().base_url(format!("https://{address}")).clock(hasty().0);

@@ -1,6 +1,6 @@
 //! The HTTP client: HTTP/1.1 and HTTP/2, direct or through a proxy.
 //!
-//! It is built on hyper, since reqwest takes more CPU a call and rewrites the URLs that it sends.
+//! It is built on hyper, since reqwest adds over a tenth to the CPU of a call, and normalises URLs.
 
 mod connector;
 mod pool;

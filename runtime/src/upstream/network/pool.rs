@@ -23,6 +23,9 @@ use crate::upstream::error::root_cause;
 const MAX_IDLE: Duration = Duration::from_secs(30);
 /// How long before the server's own timeout an idle connection is given up, at most.
 const IDLE_MARGIN: Duration = Duration::from_secs(1);
+/// How much of an HTTP/1 reply is read at once, which also limits its headers. Every reply that
+/// waits for memory holds two such buffers.
+const READ_BUFFER: usize = 128 << 10;
 /// How much of an HTTP/2 reply may arrive before it is read.
 const STREAM_WINDOW: u32 = 512 << 10;
 /// Room for every stream's window, so that replies which wait for memory can't stall the others.
@@ -81,6 +84,7 @@ impl Current {
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(max_idle)
             .pool_max_idle_per_host(if max_idle.is_zero() { 0 } else { usize::MAX })
+            .http1_max_buf_size(READ_BUFFER)
             .http2_initial_stream_window_size(STREAM_WINDOW)
             .http2_initial_connection_window_size(CONNECTION_WINDOW)
             .http2_keep_alive_interval(PING_INTERVAL)
