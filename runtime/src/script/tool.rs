@@ -29,7 +29,7 @@ whole task in one script and return little.
 await api.TOOL({…}) gives the parsed reply, or throws an error with .status. \
 await api.TOOL.all({…}) gives the items of all pages, and `for await (x of api.TOOL.items({…}))` \
 reads them lazily. Integers over 2^53 are BigInt. Also: sleep(ms), toBase64(text), fromBase64(text).";
-const WRITE_DESCRIPTION: &str = "Like run_read_script, and may also call [write] tools. The result lists its writes and new ids.";
+const WRITE_DESCRIPTION: &str = "Like run_read_script, and may also call [write] tools. The result lists its writes with their outcomes and new ids.";
 const DESTROY_DESCRIPTION: &str =
     "Like run_read_script, and may call any tool, [destructive] ones too.";
 

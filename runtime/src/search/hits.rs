@@ -16,7 +16,7 @@ const DEFAULT_LIMIT_OF_SEVERAL: usize = 5;
 /// In code mode, the most hits for a query, and the share of the best score that the others need
 /// to be named or to get a signature.
 const CODE_LIMIT: usize = 3;
-const NAMED_SCORE: f32 = 0.85;
+const NAMED_SCORE: f32 = 0.9;
 const SIGNATURE_SCORE: f32 = 0.98;
 
 /// One call of `search_tools`.
@@ -138,7 +138,11 @@ impl Search<'_> {
         if !shown.tools.insert(hit.position) {
             return entry.name().to_owned();
         }
-        let definition = entry.definition();
+        let mut definition = entry.definition();
+        // The list in such a reply is a detail, and `all` would drop the rest.
+        definition
+            .paging
+            .take_if(|paging| !paging.items.is_root() && self.index.gets_one(hit.position));
         let mut line = signature::call(&definition, query);
         if entry.effect() != Effect::Read {
             line += &format!(" {}", label(entry.effect()));

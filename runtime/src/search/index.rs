@@ -1,14 +1,13 @@
 //! Which words each tool has, and where. It is built by the first search.
 
-use std::collections::{BTreeMap, HashMap};
-
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use std::collections::HashMap;
 
 use super::english::{self, Action, SYNONYMS};
+use super::searched::{Argument, SearchedTool, field_names};
 use super::vocabulary::{Term, Vocabulary, Word};
+use crate::catalogue::Effect;
 use crate::invoke::{Entry, Kind};
-use crate::text::{clip, first_sentence, joined, words};
+use crate::text::{clip, first_sentence, words};
 
 /// What a word counts for, in per cent, by where a tool has it.
 mod weight {
@@ -21,13 +20,16 @@ mod weight {
     pub const CHOICE: u8 = 50;
     pub const DESCRIPTION: u8 = 45;
     pub const ARGUMENT: u8 = 35;
-    /// The first sentence about an argument, and the names and choices inside one.
-    pub const ARGUMENT_DETAIL: u8 = 30;
+    /// The first sentence about an argument.
+    pub const ARGUMENT_DESCRIPTION: u8 = 30;
+    /// A field at the top of what a read returns.
+    pub const REPLY_FIELD: u8 = 25;
 }
 
 /// Further on, a description is about permissions and special cases.
 const INDEXED_DESCRIPTION: usize = 400;
 
+/// An inverted index of the API's tools.
 pub struct Index {
     pub(super) vocabulary: Vocabulary,
     /// For each term, the tools that have it.
@@ -58,55 +60,13 @@ pub(super) struct IndexedTool {
     summary: Box<str>,
 }
 
-/// The parts of a definition that are searched. Skipping the schemas is what keeps indexing quick.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Outline<'a> {
-    title: Option<String>,
-    description: String,
-    keywords: Vec<String>,
-    deprecated: bool,
-    request: Endpoint,
-    #[serde(borrow)]
-    input_schema: Arguments<'a>,
+/// The words of schemas and shapes by their JSON, since most recur in many tools.
+#[derive(Default)]
+struct WordCache {
+    /// The choices of an argument, and its description.
+    arguments: HashMap<Box<str>, [Vec<Word>; 2]>,
+    replies: HashMap<Box<str>, Vec<Word>>,
 }
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Endpoint {
-    method: String,
-    path: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Arguments<'a> {
-    #[serde(borrow)]
-    properties: BTreeMap<String, &'a RawValue>,
-    required: Vec<String>,
-}
-
-/// The searched parts of an argument's schema.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Argument {
-    description: String,
-    #[serde(rename = "enum")]
-    choices: Vec<serde_json::Value>,
-    items: Option<Box<Argument>>,
-    #[serde(rename = "anyOf", alias = "oneOf")]
-    branches: Vec<Argument>,
-}
-
-impl Argument {
-    fn choices(&self) -> Vec<&str> {
-        let inner = self.items.as_deref().into_iter().chain(&self.branches).flat_map(Self::choices);
-        self.choices.iter().filter_map(serde_json::Value::as_str).chain(inner).collect()
-    }
-}
-
-/// The words of each argument's schema, with their weights. Most schemas recur in many tools.
-type ArgumentWords = HashMap<Box<str>, [(Vec<Word>, u8); 2]>;
 
 impl Index {
     pub fn of(entries: &[Entry]) -> Self {
@@ -115,7 +75,7 @@ impl Index {
             vocabulary.learn(&group.join(" ")).into_iter().map(|word| word.term).collect()
         };
         let synonyms = SYNONYMS.iter().map(terms).collect();
-        let mut arguments = ArgumentWords::new();
+        let mut cache = WordCache::default();
         let tools = Vec::with_capacity(entries.len());
         let mut index =
             Self { vocabulary, postings: Vec::new(), rarities: Vec::new(), synonyms, tools };
@@ -129,7 +89,7 @@ impl Index {
                     &written
                 }
             };
-            index.add(entry, &serde_json::from_str(definition).unwrap_or_default(), &mut arguments);
+            index.add(entry, &serde_json::from_str(definition).unwrap_or_default(), &mut cache);
         }
         // A word in many arguments' descriptions may still tell the tools' names apart.
         let count = |posting: &Posting| if posting.weight < weight::ARGUMENT { 0.1 } else { 1.0 };
@@ -145,61 +105,84 @@ impl Index {
         self.rarities[term as usize]
     }
 
-    /// The tools that have `term`.
+    /// Returns the tools that have `term`.
     pub(super) fn postings(&self, term: Term) -> &[Posting] {
         &self.postings[term as usize]
     }
 
-    /// A tool's first sentence and its required arguments, in one short line.
+    /// Returns a tool's first sentence and its required arguments, in one short line.
     pub fn summary(&self, position: usize) -> &str {
         &self.tools[position].summary
     }
 
-    /// Whether a tool's name has under half of the words of its title.
+    /// Whether a tool's name has under a third of the words of its title.
     pub fn has_unclear_name(&self, position: usize) -> bool {
         let IndexedTool { name, title, .. } = &self.tools[position];
         let nouns = || title.iter().filter(|word| self.vocabulary.action(word.term).is_none());
         let in_name = nouns().filter(|word| name.iter().any(|known| known.term == word.term));
-        2 * in_name.count() < nouns().count()
+        3 * in_name.count() < nouns().count()
     }
 
-    fn add(&mut self, entry: &Entry, outline: &Outline<'_>, arguments: &mut ArgumentWords) {
-        let Outline { description, request, input_schema, .. } = outline;
-        let summary = first_sentence(outline.title.as_deref().unwrap_or(description), 160);
+    /// Whether a tool gets one thing, which may still hold a list in pages.
+    pub fn gets_one(&self, position: usize) -> bool {
+        self.tools[position].action == Some(Action::Get)
+    }
+
+    fn add(&mut self, entry: &Entry, tool: &SearchedTool<'_>, cache: &mut WordCache) {
+        let SearchedTool { description, request, .. } = tool;
+        let summary = first_sentence(tool.title.as_deref().unwrap_or(description), 160);
         let further = description.strip_prefix(&*summary).unwrap_or(description);
         let further = further.trim_start_matches(['.', ' ', '\n']);
-        let literals = request.path.split('/').filter(|it| !it.is_empty() && !it.starts_with('{'));
+        let literals =
+            request.path.split('/').filter(|part| !part.is_empty() && !part.starts_with('{'));
 
         let name = self.post(entry.name(), weight::NAME);
         let title = self.post(&summary, weight::NAME);
-        self.post(&outline.keywords.join(" "), weight::NAME);
+        self.post(&tool.keywords.join(" "), weight::NAME);
         let paths = literals.map(|literal| self.post(literal, weight::PATH));
         let resource = paths.filter(|words| !words.is_empty()).fold(Box::default(), |_, last| last);
         self.post(&entry.toolsets().join(" "), weight::TOOLSET);
         self.post(&first_sentence(further, 160), weight::OPENING);
         self.post(&clip(further, INDEXED_DESCRIPTION), weight::DESCRIPTION);
-        for (argument, schema) in &input_schema.properties {
-            self.post(argument, weight::ARGUMENT);
-            let details = arguments.entry(schema.get().into()).or_insert_with(|| {
-                let schema: Argument = serde_json::from_str(schema.get()).unwrap_or_default();
-                let about = first_sentence(&schema.description, 100);
-                [
-                    (self.vocabulary.learn(&schema.choices().join(" ")), weight::CHOICE),
-                    (self.vocabulary.learn(&about), weight::ARGUMENT_DETAIL),
-                ]
-            });
-            for (words, weight) in details {
-                self.post_words(words, *weight);
-            }
+        self.post_arguments(tool, cache);
+        if entry.effect() == Effect::Read {
+            self.post_reply(entry, tool, cache);
         }
 
         let phrase: Vec<_> = words(&summary).collect();
         let head = english::head(&phrase).map_or("", |at| phrase[at]);
-        let verb = title.iter().take(1).chain(&name).find_map(|it| self.vocabulary.action(it.term));
+        let verb =
+            title.iter().take(1).chain(&name).find_map(|word| self.vocabulary.action(word.term));
         let action = request.action(verb, english::is_plural(head));
         let head = self.vocabulary.learn(head).pop().map(|word| word.term);
-        let (deprecated, summary) = (outline.deprecated, outline.summary().into());
+        let deprecated = tool.deprecated;
+        let summary = tool.summary().into();
         self.tools.push(IndexedTool { name, title, resource, head, action, deprecated, summary });
+    }
+
+    fn post_arguments(&mut self, tool: &SearchedTool<'_>, cache: &mut WordCache) {
+        for (name, schema) in &tool.input_schema.properties {
+            self.post(name, weight::ARGUMENT);
+            let [choices, about] =
+                cache.arguments.entry(schema.get().into()).or_insert_with(|| {
+                    let schema: Argument = serde_json::from_str(schema.get()).unwrap_or_default();
+                    let about = first_sentence(&schema.description, 100);
+                    [&*schema.choices().join(" "), &about].map(|text| self.vocabulary.learn(text))
+                });
+            self.post_words(choices, weight::CHOICE);
+            self.post_words(about, weight::ARGUMENT_DESCRIPTION);
+        }
+    }
+
+    fn post_reply(&mut self, entry: &Entry, tool: &SearchedTool<'_>, cache: &mut WordCache) {
+        let Some(shape) = tool.reply.shape else { return };
+        let fields = cache.replies.entry(shape.get().into()).or_insert_with(|| {
+            let shape = serde_json::from_str(shape.get()).unwrap_or_default();
+            let mut names = String::new();
+            field_names(&shape, entry.backend.api, 2, &mut names);
+            self.vocabulary.learn(&names)
+        });
+        self.post_words(fields, weight::REPLY_FIELD);
     }
 
     /// Notes that the tool which is being added has the words of `text`.
@@ -221,35 +204,6 @@ impl Index {
                 Some(last) if last.weight == weight => last.forms |= word.form,
                 Some(_) => {}
             }
-        }
-    }
-}
-
-impl Outline<'_> {
-    fn summary(&self) -> String {
-        let mut line = first_sentence(&self.description, 90).trim_end_matches('.').to_owned();
-        if self.deprecated {
-            line += " (deprecated)";
-        }
-        if !self.input_schema.required.is_empty() {
-            line += &format!(". Needs: {}", joined(&self.input_schema.required, ", ", 70));
-        }
-        line
-    }
-}
-
-impl Endpoint {
-    /// What the tool does, by its method where that is plain and else by its own verb.
-    fn action(&self, verb: Option<Action>, is_about_several: bool) -> Option<Action> {
-        let path = self.path.trim_end_matches(".json").trim_end_matches('/');
-        let is_collection = english::is_plural(path) || (is_about_several && !path.ends_with('}'));
-        match (self.method.as_str(), verb) {
-            ("DELETE", _) => Some(Action::Delete),
-            ("GET", Some(Action::Get) | None) if is_collection => Some(Action::List),
-            (_, Some(verb)) => Some(verb),
-            ("GET" | "HEAD", _) => Some(Action::Get),
-            ("PUT" | "PATCH", _) => Some(Action::Update),
-            _ => None,
         }
     }
 }

@@ -8,6 +8,7 @@ mod hits;
 mod index;
 mod lookup;
 mod rank;
+mod searched;
 mod signature;
 mod tokens;
 mod vocabulary;

@@ -15,7 +15,7 @@ use crate::text::{folded, words};
 const OPTIONAL_BYTES: usize = 110;
 /// The bytes for the choices of one argument, or for the fields of an object.
 const TYPE_BYTES: usize = 60;
-const REPLY_BYTES: usize = 170;
+const REPLY_BYTES: usize = 150;
 const MAX_DEPTH: usize = 3;
 
 type Schema = Map<String, Value>;

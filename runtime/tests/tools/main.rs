@@ -14,6 +14,7 @@ mod returns;
 mod search;
 mod secrets;
 mod settings;
+mod signatures;
 mod support;
 
 /// Real output of the generator, whose own tests keep it fresh.

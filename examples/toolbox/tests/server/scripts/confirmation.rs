@@ -50,6 +50,18 @@ async fn the_run_has_the_clock_and_the_random_numbers_of_its_rehearsal() {
 }
 
 #[tokio::test]
+async fn a_rule_by_name_has_a_write_script_confirmed() {
+    let pastes = Pastes::numbered(1);
+    let runner = Runner::start(&pastes, &["--confirm", "update_*"]).await;
+    runner
+        .write("await api.create_paste({content: 'a'}); await api.update_paste({id: 1})")
+        .await
+        .unwrap();
+    assert_contains(&runner.questions()[0], "1 of `update_paste`");
+    assert_eq!(pastes.writes().len(), 2);
+}
+
+#[tokio::test]
 async fn a_call_that_depends_on_a_write_needs_a_second_script() {
     let pastes = Pastes::default();
     let runner = Runner::start(&pastes, &[]).await;
