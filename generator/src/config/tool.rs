@@ -61,7 +61,7 @@ impl Tool {
             ("description", self.description.is_some()),
             ("examples", !self.examples.is_empty()),
             ("media_type", self.media_type.is_some()),
-            ("arguments", !self.arguments.is_empty()),
+            ("arguments", !self.arguments.values().all(Argument::sets_only_base64)),
             ("unions", !self.unions.is_empty()),
         ];
         keys.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| key)
@@ -88,7 +88,7 @@ pub struct Annotations {
     pub open_world: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Argument {
     pub name: Option<String>,
@@ -100,6 +100,15 @@ pub struct Argument {
     pub credential: Option<bool>,
     pub fixed: Option<Value>,
     pub env: Option<String>,
+    pub base64: Option<bool>,
+}
+
+impl Argument {
+    /// Returns whether `base64` is the only key. Such an entry may name a nested field, and may
+    /// stand under a glob.
+    pub fn sets_only_base64(&self) -> bool {
+        self.base64.is_some() && *self == Self { base64: self.base64, ..Self::default() }
+    }
 }
 
 /// Ties the branches of a union to the value of a property beside it.

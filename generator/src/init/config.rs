@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use toml_edit::{Array, Key, Value};
 
-use super::{Auth, Options, envelope};
+use super::{Auth, Options, base64, envelope};
 use crate::config::{ConfigFile, Select};
 use crate::load::Spec;
 use crate::lower::operations::{self, Operation};
@@ -16,6 +16,8 @@ use crate::{naming, prose, words};
 const MOST_LISTED: usize = 80;
 const LOOKUPS_COMMENT: &str =
     "# These POSTs seem only to look something up. Remove the entry of any that changes something.";
+const BASE64_COMMENT: &str =
+    "# These fields seem to be base64. Remove the entry of any that takes something else.";
 
 pub fn starter(
     spec: &Spec,
@@ -97,6 +99,23 @@ pub fn starter(
         ));
     }
 
+    let encoded = base64::detect(spec, provisional);
+    if !encoded.is_empty() {
+        let fields = BTreeSet::from_iter(encoded.values().flatten().map(words::code));
+        notes.push(format!(
+            "the config says `base64 = true` for {} of {}, which then take `text:` and `file:`: check {}",
+            words::count(encoded.values().map(BTreeSet::len).sum(), "field"),
+            words::count(encoded.len(), "tool"),
+            words::some_of(&Vec::from_iter(fields), 3),
+        ));
+    }
+    let base64_entries = |key: &str| {
+        let fields = encoded.get(key).into_iter().flatten();
+        Vec::from_iter(fields.map(|field| {
+            format!("[tools.{}.arguments.{}]\nbase64 = true", Key::new(key), Key::new(field))
+        }))
+    };
+
     let mut by_toolset: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
     for tag in operations.iter().flat_map(|operation| &operation.tags) {
         by_toolset.entry(toolsets::name_for(tag)).or_default().insert(tag);
@@ -109,7 +128,11 @@ pub fn starter(
         if options.select == Select::Listed {
             let is_own =
                 |operation: &&Operation| toolsets::name_for(&operation.tags[0]) == *toolset;
-            let entries = Vec::from_iter(operations.iter().filter(is_own).map(entry));
+            let mut entries = Vec::new();
+            for operation in operations.iter().filter(is_own) {
+                entries.push(entry(operation));
+                entries.extend(base64_entries(&operation.id.key));
+            }
             if !entries.is_empty() {
                 tables.push(commented(&entries.join("\n")));
             }
@@ -118,6 +141,10 @@ pub fn starter(
     if options.select == Select::All && !lookups.is_empty() {
         let entries = Vec::from_iter(lookups.into_iter().map(entry));
         tables.push(format!("{LOOKUPS_COMMENT}\n{}", entries.join("\n\n")));
+    }
+    if options.select == Select::All && !encoded.is_empty() {
+        let entries = Vec::from_iter(encoded.keys().flat_map(|key| base64_entries(key)));
+        tables.push(format!("{BASE64_COMMENT}\n{}", entries.join("\n\n")));
     }
     format!("{}\n\n{}\n", head.join("\n"), tables.join("\n\n"))
 }

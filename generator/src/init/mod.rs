@@ -1,5 +1,6 @@
 //! Lays out a new crate around a spec. It overwrites nothing.
 
+mod base64;
 mod config;
 mod envelope;
 mod workflows;

@@ -19,7 +19,7 @@ pub struct Matched(BTreeSet<String>);
 
 impl Matched {
     pub fn refuse_the_rest(&self, config: &ConfigFile, refusals: &mut Vec<Refusal>) {
-        for key in config.arguments.keys().filter(|key| !self.0.contains(*key)) {
+        for key in argument_keys(&config.arguments).filter(|key| !self.0.contains(*key)) {
             let why = format!("no tool has an argument `{key}`");
             refusals.push(config.stale(&["arguments", key], why));
         }
@@ -36,7 +36,7 @@ pub struct Settings<'a> {
 
 /// The keys that name a slot in the config: with its location, as the spec spells it, and as a
 /// model would see it.
-fn keys(slot: &Slot) -> [String; 3] {
+pub fn keys(slot: &Slot) -> [String; 3] {
     let key = slot.key();
     [format!("{}:{key}", slot.location.as_str()), key.clone(), naming::argument(&key)]
 }
@@ -90,7 +90,7 @@ impl<'a> Settings<'a> {
             };
             Some(refusal.help(help))
         };
-        self.own.keys().filter_map(check).collect()
+        argument_keys(self.own).filter_map(check).collect()
     }
 
     /// Adds each input to `tool`: as an argument, as a fixed value, or not at all.
@@ -141,6 +141,11 @@ impl<'a> Settings<'a> {
         };
         Some(refusal.operation(self.id))
     }
+}
+
+/// Returns the keys that must name an argument. Those that set only `base64` are checked with it.
+fn argument_keys(table: &BTreeMap<String, config::Argument>) -> impl Iterator<Item = &String> {
+    table.iter().filter(|(_, settings)| !settings.sets_only_base64()).map(|(key, _)| key)
 }
 
 fn withholds(settings: &config::Argument) -> bool {

@@ -3,6 +3,7 @@
 //! Lowering goes on past a refusal, so that one run reports them all.
 
 mod arguments;
+mod base64;
 mod body;
 pub mod describe;
 mod duplicates;
@@ -76,6 +77,7 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
         .collect();
     matched.refuse_the_rest(config, refusals);
     let schemas = named.finish(&mut tools, spec, refusals);
+    base64::apply(&mut tools, &selected, &schemas, config, refusals);
     let mut usage = usage::Usage::default();
     let secrets = secrets::find(&tools, &selected, &reply_schemas);
     for ((tool, selected), found) in tools.iter_mut().zip(&selected).zip(secrets) {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use toolmill_runtime::catalogue::{Definition, each_subschema};
 
 use crate::config;
-use crate::schema::json::{accepts_anything, branches, inputs, is_binary, strings};
+use crate::schema::json::{accepts_anything, branches, inputs, strings};
 use crate::words::code;
 
 /// Models lose their way in objects that nest deeper than this.
@@ -50,13 +50,10 @@ pub fn lax_unions(tool: &Definition, settings: Option<&config::Tool>) -> Vec<Str
     found
 }
 
-/// The arguments that take bytes, or that nest deeply.
+/// Returns the arguments that nest deeply.
 pub fn poor_fits(tool: &Definition) -> Vec<String> {
     let mut found = Vec::new();
-    visit(tool, &mut |path, schema| {
-        if is_binary(schema) {
-            found.push(format!("{} takes bytes, as base64", code(path.join("."))));
-        }
+    visit(tool, &mut |path, _| {
         if path.len() == DEEPEST + 1 {
             found.push(format!("{} nests over {DEEPEST} levels deep", code(path[0])));
         }

@@ -145,10 +145,7 @@ fn advice(subjects: &[Subject], project: &Project) -> Vec<Advice> {
         each(
             "Poor fits for a model",
             "`hide` the argument, `exclude` the tool, or write a simpler one by hand.",
-            &|subject| {
-                let reply = replies::unreadable(subject.tool);
-                inputs::poor_fits(subject.tool).into_iter().chain(reply).collect()
-            },
+            &|subject| inputs::poor_fits(subject.tool),
         ),
         each(
             "Descriptions that don't open with a verb",

@@ -90,9 +90,28 @@ fn tidy(schema: &mut Schema) {
     if schema.types.contains(Type::Array) {
         schema.items.get_or_insert_default();
     }
+    if is_standard_base64(schema) {
+        schema.content_encoding = Some("base64".to_owned());
+    }
     if let Some(other) = schema.beside_null() {
         let mut other = other.clone();
         other.annotations.title = None;
         *schema = other.or_null().annotated(&schema.annotations);
     }
+}
+
+/// Returns whether a string is base64 in any dialect's spelling. The runtime looks for only one.
+fn is_standard_base64(schema: &Schema) -> bool {
+    if let Some(encoding) = &schema.content_encoding {
+        return encoding.eq_ignore_ascii_case("base64");
+    }
+    // `format: byte` also stands on fields of the other alphabet, and only their text says so.
+    let is_url_safe = |description: &str| {
+        let letters = description.to_lowercase().replace(['-', ' ', '_'], "");
+        ["base64url", "urlsafe", "websafe"].iter().any(|word| letters.contains(word))
+    };
+    schema.types.contains(Type::String)
+        && matches!(schema.format.as_deref(), Some("byte" | "base64"))
+        && schema.constants.is_none()
+        && !schema.annotations.description.as_deref().is_some_and(is_url_safe)
 }

@@ -1,5 +1,6 @@
 //! The generator from outside: a spec and a config go in, and files or refusals come out.
 
+mod base64;
 mod commands;
 mod curation;
 mod docs;

@@ -64,6 +64,10 @@ impl PropertyChanges {
                 if after.is_empty() { "no longer deprecated" } else { "now deprecated" }.to_owned(),
             );
         }
+        let was_base64 = || {
+            let formats = keyword_values(old, "format");
+            formats.iter().any(|format| matches!(format.as_str(), Some("byte" | "base64")))
+        };
         for keyword in ["default", "format", "contentMediaType", "contentEncoding"] {
             let Some((before, after)) = differing(keyword) else { continue };
             let gone = before.iter().find(|value| !after.contains(value));
@@ -75,7 +79,9 @@ impl PropertyChanges {
             {
                 Some((Some("int32"), Some("int64")) | (Some("float"), Some("double"))) => Additive,
                 Some(_) => Breaking,
-                None if keyword == "contentEncoding" && old.len() == new.len() => Breaking,
+                None if keyword == "contentEncoding" && old.len() == new.len() && !was_base64() => {
+                    Breaking
+                }
                 None => Wording,
             };
             note(class, went(keyword, gone, gained));
