@@ -5,8 +5,7 @@ use toolmill_runtime::catalogue::{Envelope, ReplyContract};
 use crate::load::Spec;
 use crate::lower::operations::Operation;
 use crate::lower::replies;
-use crate::lower::resolved::Resolved;
-use crate::schema::{Reader, Type};
+use crate::schema::{Reader, Resolved, Type};
 
 pub fn detect(spec: &Spec, operations: &[Operation]) -> Option<Envelope> {
     let mut reader = Reader::default();

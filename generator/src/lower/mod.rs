@@ -17,7 +17,7 @@ mod paging;
 pub mod parameters;
 mod phrase;
 pub mod replies;
-pub mod resolved;
+
 mod secrets;
 pub mod security;
 mod select;

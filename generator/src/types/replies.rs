@@ -1,7 +1,5 @@
 //! The type of an operation's reply, and of the items of a paged list.
 
-use std::collections::HashSet;
-
 use quote::format_ident;
 use toolmill_runtime::path::Path;
 
@@ -10,7 +8,7 @@ use super::idents::Owner;
 use super::typer::Typer;
 use super::{Container, Family, Kind, ReplyType, Scalar, Ty};
 use crate::model::{BodyKind, ToolModel};
-use crate::schema::{NamedSchema, Schema, TypeSet};
+use crate::schema::{NamedSchema, Resolved, Schema, TypeSet};
 
 impl Typer<'_> {
     /// Returns the reply type of `tool`, whose arguments are `arguments`. `data` leads to the
@@ -23,8 +21,9 @@ impl Typer<'_> {
     ) -> ReplyType {
         let anything = Schema::default();
         let whole = tool.reply.json_schema().unwrap_or(&anything);
-        let inside = data.and_then(|data| union_of(select(whole, data, self.named)));
-        let schema = titled(inside.unwrap_or_else(|| whole.clone()), self.named);
+        let whole = Resolved::new([whole], self.named);
+        let inside = data.and_then(|data| whole.field_at(data));
+        let schema = titled(inside.as_ref().unwrap_or(&whole).to_schema(), self.named);
 
         let (form, is_nullable) = form(&schema, TypeSet::default(), self.named);
         let mut is_optional = is_nullable || tool.reply.may_be_empty;
@@ -41,7 +40,8 @@ impl Typer<'_> {
         // Any other type has a value for an empty body.
         is_optional &= tool.reply.kind == BodyKind::Json && kind != Kind::Alias(Ty::ANYTHING);
 
-        let item = tool.definition.paging.as_ref().map(|paging| self.item_of(whole, &paging.items));
+        let item =
+            tool.definition.paging.as_ref().map(|paging| self.item_of(&whole, &paging.items));
         let ty = format_ident!("{}Reply", arguments.own.name);
         let owner = Owner { ty, module: arguments.module.clone() };
         let doc = format!("The reply to `{}`.", tool.definition.name);
@@ -49,45 +49,13 @@ impl Typer<'_> {
     }
 
     /// Returns the type of the items of the list at `path`, which is the reply's own if it has one.
-    fn item_of(&mut self, reply: &Schema, path: &Path) -> Ty {
-        let lists = alternatives(select(reply, path, self.named), self.named);
-        let items = lists.into_iter().filter_map(|list| list.items.as_deref());
-        let item = titled(union_of(items.collect()).unwrap_or_default(), self.named);
+    fn item_of(&mut self, reply: &Resolved, path: &Path) -> Ty {
+        let items = reply.field_at(path).and_then(|list| list.items());
+        let item = titled(items.map(|items| items.to_schema()).unwrap_or_default(), self.named);
         let count = self.nested.count();
         let mut ty = self.member(&item, &[], "list item").unboxed();
         self.nested.reuse(&mut ty, count);
         ty
-    }
-}
-
-/// Returns the schemas of the value at `path`, through references and unions.
-fn select<'a>(schema: &'a Schema, path: &Path, named: &'a [NamedSchema]) -> Vec<&'a Schema> {
-    path.keys().fold(vec![schema], |schemas, key| {
-        let objects = alternatives(schemas, named);
-        objects.into_iter().filter_map(|object| object.properties.get(key)).collect()
-    })
-}
-
-/// Returns `schemas` and their branches and `allOf` members at any depth, with references resolved.
-fn alternatives<'a>(mut schemas: Vec<&'a Schema>, named: &'a [NamedSchema]) -> Vec<&'a Schema> {
-    let mut seen = HashSet::new();
-    let mut found = Vec::new();
-    schemas.reverse();
-    while let Some(schema) = schemas.pop() {
-        let schema = schema.resolve(named);
-        if seen.insert(std::ptr::from_ref(schema)) {
-            found.push(schema);
-            schemas.extend(schema.branches().iter().chain(&schema.all_of).rev());
-        }
-    }
-    found
-}
-
-fn union_of(schemas: Vec<&Schema>) -> Option<Schema> {
-    match schemas[..] {
-        [] => None,
-        [only] => Some(only.clone()),
-        _ => Some(Schema { any_of: schemas.into_iter().cloned().collect(), ..Schema::default() }),
     }
 }
 

@@ -4,9 +4,8 @@ use toolmill_runtime::path::Path;
 use toolmill_runtime::request::Location;
 
 use crate::lower::phrase::Phrase;
-use crate::lower::resolved::Resolved;
 use crate::model::ToolModel;
-use crate::schema::{Bound, NamedSchema, Type};
+use crate::schema::{Bound, NamedSchema, Resolved, Type};
 
 /// The largest page that is asked for, however large a page the API allows.
 const LARGEST_PAGE: u64 = 1000;

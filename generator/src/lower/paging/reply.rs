@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use toolmill_runtime::path::Path;
 
 use crate::lower::phrase::{Phrase, is_listed};
-use crate::lower::resolved::Resolved;
-use crate::schema::Type;
+use crate::schema::{Resolved, Type};
 
 /// How many keys deep items and the fields about a page are looked for.
 const DEEPEST: usize = 3;

@@ -6,8 +6,7 @@ use toolmill_runtime::path::Path;
 use super::arguments::{Candidate, Role};
 use super::reply::{Field, Metadata};
 use crate::lower::phrase::Phrase;
-use crate::lower::resolved::Resolved;
-use crate::schema::Type;
+use crate::schema::{Resolved, Type};
 
 /// The names of an object that describes the next page.
 const NEXT: &[&str] = &["next", "next page"];

@@ -5,7 +5,7 @@ use toolmill_runtime::catalogue::is_secret_name;
 use super::owner::Owner;
 use super::words::*;
 use crate::lower::phrase::Phrase;
-use crate::lower::resolved::Resolved;
+use crate::schema::Resolved;
 
 /// A field that holds text, and what stands around it.
 pub struct Field<'a> {

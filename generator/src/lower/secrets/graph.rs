@@ -7,9 +7,8 @@ use toolmill_runtime::path::{Path, Step};
 
 use super::fields;
 use super::owner::Owner;
-use crate::lower::resolved::Resolved;
 use crate::naming;
-use crate::schema::{Schema, Type};
+use crate::schema::{Resolved, Schema, Type};
 
 /// A reply with more paths to secrets than this gets patterns with `**` in their place.
 const MOST_EXACT_PATHS: usize = 24;

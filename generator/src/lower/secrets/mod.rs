@@ -11,12 +11,11 @@ use toolmill_runtime::catalogue::{PagingStyle, Replies};
 use toolmill_runtime::path::{Path, Step};
 use toolmill_runtime::request::Location;
 
-use super::resolved::Resolved;
 use super::select::Selected;
 use super::usage::Usage;
 use crate::config::ConfigFile;
 use crate::model::{Argument, ToolModel};
-use crate::schema::NamedSchema;
+use crate::schema::{NamedSchema, Resolved};
 use graph::Graph;
 use owner::Owner;
 

@@ -3,21 +3,24 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use toolmill_runtime::path::{Step, after_key};
+use toolmill_runtime::path::{Path, Step, after_key};
 
-use crate::schema::{Bound, NamedSchema, Schema, Type};
+use super::{Bound, NamedSchema, Schema, Type};
 
 /// The schemas of one value, with references followed and `allOf`, `anyOf` and `oneOf` opened.
 /// It has whatever any branch has.
 #[derive(Clone)]
 pub struct Resolved<'a> {
     parts: Vec<&'a Schema>,
+    /// How many of `parts` the view was made from. The rest were found in those.
+    given: usize,
     named: &'a [NamedSchema],
 }
 
 impl<'a> Resolved<'a> {
     pub fn new(schemas: impl IntoIterator<Item = &'a Schema>, named: &'a [NamedSchema]) -> Self {
         let mut parts = Vec::from_iter(schemas);
+        let given = parts.len();
         let mut entered = Vec::new();
         let mut next = 0;
         while let Some(&schema) = parts.get(next) {
@@ -28,7 +31,22 @@ impl<'a> Resolved<'a> {
             parts.extend(schema.all_of.iter().chain(&schema.any_of).chain(&schema.one_of));
             next += 1;
         }
-        Self { parts, named }
+        Self { parts, given, named }
+    }
+
+    /// Returns one schema for the value: the one that describes it, or a union of several.
+    pub fn to_schema(&self) -> Schema {
+        match self.parts[..self.given] {
+            [only] => only.clone(),
+            ref several => {
+                Schema { any_of: several.iter().copied().cloned().collect(), ..Schema::default() }
+            }
+        }
+    }
+
+    /// Returns the declared field that `path` leads to through objects.
+    pub fn field_at(&self, path: &Path) -> Option<Self> {
+        path.keys().try_fold(self.clone(), |value, key| value.fields().remove(key))
     }
 
     pub fn fields(&self) -> BTreeMap<&'a str, Self> {
