@@ -10,6 +10,14 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 /// The longest name that MCP clients and model APIs all accept.
 pub const LONGEST: usize = 64;
 
+#[rustfmt::skip]
+const SYMBOLS: &[(char, &str)] = &[
+    ('+', "plus"), ('<', "lt"), ('>', "gt"), ('=', "eq"), ('!', "not"), ('*', "star"), ('@', "at"),
+    ('$', "dollar"), ('#', "hash"), ('%', "percent"), ('&', "and"), ('|', "or"), ('~', "tilde"),
+    ('^', "caret"), ('?', "maybe"), ('/', "slash"), ('\\', "backslash"), (':', "colon"),
+    (';', "semicolon"), (',', "comma"),
+];
+
 /// `text` in ASCII snake case, which may be empty.
 pub fn snake(text: &str) -> String {
     let mut text = deunicode::deunicode(text).into_bytes();
@@ -18,7 +26,7 @@ pub fn snake(text: &str) -> String {
         let follows_acronym = text[index - 2..index].iter().all(u8::is_ascii_uppercase);
         let ends_word = !text.get(index + 1).is_some_and(u8::is_ascii_lowercase);
         if text[index] == b's' && follows_acronym && ends_word {
-            let capitals = text[..index].iter().rev().take_while(|it| it.is_ascii_uppercase());
+            let capitals = text[..index].iter().rev().take_while(|byte| byte.is_ascii_uppercase());
             let start = index - capitals.count();
             text[start + 1..index].make_ascii_lowercase();
         }
@@ -58,8 +66,6 @@ pub fn can_name_a_server(name: &str) -> bool {
 
 /// `text` with a word for each symbol, so that `+1` and `-1` stay apart without their signs.
 pub fn spell_symbols(text: &str) -> String {
-    const SYMBOLS: &str = "+plus <lt >gt =eq !not *star @at $dollar #hash %percent &and |or ~tilde \
-                           ^caret ?maybe /slash \\backslash :colon ;semicolon ,comma";
     let mut spelt = String::new();
     for (index, character) in text.char_indices() {
         let word = match character {
@@ -67,7 +73,7 @@ pub fn spell_symbols(text: &str) -> String {
             '_' if index == 0 => Some("underscore"),
             '.' if index == 0 => Some("dot"),
             '[' if text[index..].starts_with("[]") => Some("list"),
-            _ => SYMBOLS.split(' ').find_map(|entry| entry.strip_prefix(character)),
+            _ => SYMBOLS.iter().find(|(symbol, _)| *symbol == character).map(|(_, word)| *word),
         };
         match word {
             Some(word) => spelt.extend([" ", word, " "]),

@@ -4,17 +4,25 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::naming;
-
-const BLOCK_TAGS: &str = "p br div li ul ol tr table h1 h2 h3 h4 h5 h6 hr pre blockquote dl dt dd \
-                          details summary note important para fullname section";
-const INLINE_TAGS: &str = "a b i u s em strong code tt kbd span font sup sub small img td th thead \
-                           tbody center mark abbr samp cite ins del";
+#[rustfmt::skip]
+const BLOCK_TAGS: &[&str] = &[
+    "p", "br", "div", "li", "ul", "ol", "tr", "table", "h1", "h2", "h3", "h4", "h5", "h6", "hr",
+    "pre", "blockquote", "dl", "dt", "dd", "details", "summary", "note", "important", "para",
+    "fullname", "section",
+];
+#[rustfmt::skip]
+const INLINE_TAGS: &[&str] = &[
+    "a", "b", "i", "u", "s", "em", "strong", "code", "tt", "kbd", "span", "font", "sup", "sub",
+    "small", "img", "td", "th", "thead", "tbody", "center", "mark", "abbr", "samp", "cite", "ins",
+    "del",
+];
 
 /// `text` without markup, link targets or invisible characters, with a line for each paragraph.
 pub fn plain(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
-    let (mut html, mut links, mut link_start) = (String::new(), Vec::new(), 0);
+    let mut html = String::new();
+    let mut links = Vec::new();
+    let mut link_start = 0;
     for (event, source) in
         Parser::new_ext(text, Options::ENABLE_GFM | Options::ENABLE_TABLES).into_offset_iter()
     {
@@ -76,7 +84,8 @@ fn mere_pointer(text: &str, link: Range<usize>) -> Option<Range<usize>> {
         "Learn more",
         "Read more",
     ];
-    let (before, after) = (text.get(..link.start)?, text.get(link.end..)?);
+    let before = text.get(..link.start)?;
+    let after = text.get(link.end..)?;
     let ends = [". ", ".\" ", "\n"].map(|end| before.rfind(end).map_or(0, |at| at + end.len()));
     let start = ends.into_iter().max()?;
     let rest = after.trim_start_matches(['.', '"']);
@@ -107,11 +116,11 @@ fn without_tags(html: &str) -> String {
         out.push_str(before);
         let name =
             opened.trim_start_matches('/').split([' ', '>', '/', '\n']).next().unwrap_or_default();
-        let is_among = |tags: &str| naming::is_among(tags, &name.to_lowercase());
+        let is_among = |tags: &[&str]| tags.contains(&name.to_lowercase().as_str());
         let (end, replacement) = match () {
             _ if opened.starts_with("!--") => ("-->", ""),
             _ if is_among(BLOCK_TAGS) => (">", "\n"),
-            _ if is_among("td th") => (">", " "),
+            _ if is_among(&["td", "th"]) => (">", " "),
             _ if is_among(INLINE_TAGS) => (">", ""),
             _ => ("", "<"),
         };

@@ -30,7 +30,8 @@ pub fn check(api: &Model, spec: &Spec, config: &ConfigFile, refusals: &mut Vec<R
         }
     }
     let is_too_deep = |schema: &Value| measure(schema).depth > limits::DEPTH;
-    for shared in api.schemas.iter().filter(|it| it.shared.as_ref().is_some_and(is_too_deep)) {
+    for shared in api.schemas.iter().filter(|named| named.shared.as_ref().is_some_and(is_too_deep))
+    {
         let message =
             format!("the schema `{}` nests over {} levels deep", shared.name, limits::DEPTH);
         refusals.push(Refusal::new(Code::InvalidSpec, &config.place(["spec"]), message));
@@ -82,7 +83,7 @@ fn check_values(tool: &ToolModel, api: &Model, config: &ConfigFile, refusals: &m
     let fault = |schema: &Value, value: &Value| {
         let mut schema: Object = schema.as_object()?.clone();
         attach_shared_schemas(&mut schema, |key| {
-            api.schemas.iter().find(|it| it.key == key)?.shared.clone()
+            api.schemas.iter().find(|named| named.key == key)?.shared.clone()
         });
         let validator = jsonschema::validator_for(&schema.into()).ok()?;
         let error = validator.validate(value).err()?;

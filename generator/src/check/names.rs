@@ -25,17 +25,18 @@ pub fn check_tools(api: &Model, config: &ConfigFile, refusals: &mut Vec<Refusal>
     let mut taken: BTreeSet<String> =
         names.filter_map(|name| name.strip_prefix(prefix)).map(str::to_owned).collect();
     for (name, mut tools) in by_name {
-        let given =
-            |tool: &ToolModel| config.tools.get(&tool.id.key).is_some_and(|it| it.name.is_some());
+        let given = |tool: &ToolModel| {
+            config.tools.get(&tool.id.key).is_some_and(|settings| settings.name.is_some())
+        };
         // The name stays with the tool that a person gave it to, that has it now, or the plainest.
         let holder = (tools.len() > 1).then(|| committed_route(name, config)).flatten();
-        tools.sort_by_key(|it| {
+        tools.sort_by_key(|tool| {
             (
-                !given(it),
-                holder != Some(it.id.route()),
-                it.id.path.len(),
-                it.id.method != "GET",
-                it.id.route(),
+                !given(tool),
+                holder != Some(tool.id.route()),
+                tool.id.path.len(),
+                tool.id.method != "GET",
+                tool.id.route(),
             )
         });
         for (index, tool) in tools.iter().enumerate() {
@@ -101,13 +102,20 @@ pub fn check_arguments(tool: &ToolModel, config: &ConfigFile, refusals: &mut Vec
     }
     let mut taken: BTreeSet<String> = by_name.keys().map(|name| (*name).to_owned()).collect();
     let entry = |argument: &Argument| config.tools.get(&tool.id.key)?.arguments.get(&argument.key);
-    let given = |argument: &Argument| entry(argument).is_some_and(|it| it.name.is_some());
+    let given =
+        |argument: &Argument| entry(argument).is_some_and(|settings| settings.name.is_some());
     for (name, mut arguments) in by_name {
-        arguments.sort_by_key(|it| {
-            (!given(it), it.slot.name != name, it.slot.location != Location::Body, it.slot.location)
+        arguments.sort_by_key(|argument| {
+            (
+                !given(argument),
+                argument.slot.name != name,
+                argument.slot.location != Location::Body,
+                argument.slot.location,
+            )
         });
         for (index, argument) in arguments.iter().enumerate() {
-            let (first, wire) = (arguments[0], &argument.slot.name);
+            let first = arguments[0];
+            let wire = &argument.slot.name;
             let refusal = if name.is_empty() {
                 Refusal::new(
                     Code::NameCollision,

@@ -8,14 +8,21 @@ use crate::naming::{self, LONGEST};
 /// Clients put their own prefix before a tool's name, so a shortened one leaves room if it can.
 const COMFORTABLE: usize = 56;
 
-const FILLER: &str = "a an the of for in on to from by with and using api";
-const ABBREVIATIONS: &str = "organization=org organizations=orgs repository=repo \
-    repositories=repos authenticated=auth authentication=auth authorization=authz \
-    configuration=config configurations=configs application=app applications=apps environment=env \
-    environments=envs information=info identifier=id administrator=admin management=mgmt \
-    parameter=param parameters=params properties=props definition=def definitions=defs \
-    registration=reg permissions=perms namespace=ns namespaced=ns namespaces=ns certificate=cert \
-    certificates=certs database=db databases=dbs number=num version=ver";
+const FILLER: &[&str] =
+    &["a", "an", "the", "of", "for", "in", "on", "to", "from", "by", "with", "and", "using", "api"];
+#[rustfmt::skip]
+const ABBREVIATIONS: &[(&str, &str)] = &[
+    ("organization", "org"), ("organizations", "orgs"), ("repository", "repo"),
+    ("repositories", "repos"), ("authenticated", "auth"), ("authentication", "auth"),
+    ("authorization", "authz"), ("configuration", "config"), ("configurations", "configs"),
+    ("application", "app"), ("applications", "apps"), ("environment", "env"),
+    ("environments", "envs"), ("information", "info"), ("identifier", "id"),
+    ("administrator", "admin"), ("management", "mgmt"), ("parameter", "param"),
+    ("parameters", "params"), ("properties", "props"), ("definition", "def"),
+    ("definitions", "defs"), ("registration", "reg"), ("permissions", "perms"), ("namespace", "ns"),
+    ("namespaced", "ns"), ("namespaces", "ns"), ("certificate", "cert"), ("certificates", "certs"),
+    ("database", "db"), ("databases", "dbs"), ("number", "num"), ("version", "ver"),
+];
 
 /// A free name of at most `room` characters for `tool`, which can't be called `name`.
 pub fn tool_name(
@@ -84,13 +91,14 @@ fn shortened(words: &[String], suffix: &[String], room: usize, may_drop: bool) -
     let joined = |words: &[String]| [words, suffix].concat().join("_");
     let is_long = |words: &[String]| joined(words).len() > room;
     if is_long(&words) {
-        words.retain(|word| !naming::is_among(FILLER, word));
+        words.retain(|word| !FILLER.contains(&word.as_str()));
     }
     if is_long(&words) {
         words = words.iter().map(|word| abbreviated(word)).collect();
     }
     if is_long(&words) {
-        let (mut seen, last) = (BTreeSet::new(), words.pop());
+        let mut seen = BTreeSet::new();
+        let last = words.pop();
         words.retain(|word| seen.insert(word.clone()));
         words.extend(last);
     }
@@ -109,8 +117,7 @@ fn shortened(words: &[String], suffix: &[String], room: usize, may_drop: bool) -
 
 /// Also for a word that is two run together, such as `userregistration`.
 fn abbreviated(word: &str) -> String {
-    let mut pairs = ABBREVIATIONS.split(' ').filter_map(|pair| pair.split_once('='));
-    let short = pairs.find_map(|(long, short)| {
+    let short = ABBREVIATIONS.iter().find_map(|(long, short)| {
         let head = word.strip_suffix(long).filter(|head| head.is_empty() || head.len() > 3)?;
         Some(format!("{head}{short}"))
     });

@@ -62,7 +62,7 @@ pub fn emit<'a>(api: &'a Model, files: &mut BTreeMap<String, String>) -> Paths<'
 
     let mut schemas = Vec::new();
     for (key, shared) in
-        api.schemas.iter().filter_map(|it| Some((it.key.as_str(), it.shared.as_ref()?)))
+        api.schemas.iter().filter_map(|named| Some((named.key.as_str(), named.shared.as_ref()?)))
     {
         let path = format!("catalogue/schemas/{}.json", idents::file_stem(key));
         files.insert(path.clone(), json(shared));
@@ -101,7 +101,7 @@ fn write(value: &Value, key: &str, depth: usize, text: &mut String) {
     let (open, close, mut entries): (_, _, Vec<(Option<&str>, &Value)>) = match value {
         Value::Array(items) => ("[", "]", items.iter().map(|item| (None, item)).collect()),
         Value::Object(map) => {
-            ("{", "}", map.iter().map(|(key, it)| (Some(key.as_str()), it)).collect())
+            ("{", "}", map.iter().map(|(key, inner)| (Some(key.as_str()), inner)).collect())
         }
         scalar => return text.push_str(&scalar.to_string()),
     };
@@ -125,11 +125,12 @@ fn write(value: &Value, key: &str, depth: usize, text: &mut String) {
     if entries.is_empty()
         || (!holds_names || value.is_array())
             && (key != SHAPE || entries.len() == 1)
-            && entries.iter().all(|(_, it)| is_flat(it))
+            && entries.iter().all(|(_, inner)| is_flat(inner))
     {
-        let line: Vec<String> = entries.iter().map(|(key, it)| label(*key) + &flat(it)).collect();
-        let (line, column) =
-            (line.join(", "), text.len() - text.rfind('\n').map_or(0, |at| at + 1));
+        let line: Vec<String> =
+            entries.iter().map(|(key, inner)| label(*key) + &flat(inner)).collect();
+        let line = line.join(", ");
+        let column = text.len() - text.rfind('\n').map_or(0, |at| at + 1);
         if entries.is_empty() || column + line.len() + 3 <= WIDTH {
             return text.extend([open, &line, close]);
         }

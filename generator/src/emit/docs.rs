@@ -47,7 +47,8 @@ fn lines(text: &str) -> Vec<String> {
 /// Escapes what would make a link, a tag or a fence, outside well-formed `code`.
 fn escape_inline(text: &str) -> String {
     let has_code = !text.contains("``") && text.matches('`').count().is_multiple_of(2);
-    let (mut escaped, mut in_code) = (String::with_capacity(text.len()), false);
+    let mut escaped = String::with_capacity(text.len());
+    let mut in_code = false;
     for character in text.chars() {
         if character == '`' && has_code {
             in_code = !in_code;

@@ -18,7 +18,7 @@ pub fn refuse(spec: &Spec, selected: &[Selected], targets: &[Target], refusals: 
             ["definitions" | "info" | "tags" | "webhooks", _, ..] => false,
             ["components", "schemas", _, ..] => false,
             ["paths", _, method, _, ..] if method != "parameters" => {
-                selected.iter().any(|it| it.operation.node.place.contains(place))
+                selected.iter().any(|chosen| chosen.operation.node.place.contains(place))
             }
             _ => true,
         };

@@ -37,7 +37,8 @@ pub fn flatten(
         shown.map(|input| settings.name(&input.slot)).collect()
     };
     let mut fields = Vec::from_iter(root.fields().map(|(name, _)| field(name)));
-    let (of_parameters, of_fields) = (names(parameters), names(&fields));
+    let of_parameters = names(parameters);
+    let of_fields = names(&fields);
     if !of_parameters.is_disjoint(&of_fields) {
         return None;
     }

@@ -59,7 +59,7 @@ pub fn all<'s>(
         }
     }
     let mut uses: HashMap<String, usize> = HashMap::new();
-    for operation_id in operations.iter().filter_map(|it| it.operation_id.clone()) {
+    for operation_id in operations.iter().filter_map(|operation| operation.operation_id.clone()) {
         *uses.entry(operation_id).or_default() += 1;
     }
     for operation in &mut operations {
@@ -113,8 +113,9 @@ pub fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// The first segment that is no version, no parameter and not `api`.
 pub fn path_tag(path: &str) -> String {
-    let is_telling =
-        |it: &&str| !it.starts_with('{') && !it.eq_ignore_ascii_case("api") && !is_version(it);
+    let is_telling = |segment: &&str| {
+        !segment.starts_with('{') && !segment.eq_ignore_ascii_case("api") && !is_version(segment)
+    };
     segments(path).find(is_telling).unwrap_or("root").to_owned()
 }
 

@@ -8,9 +8,9 @@ use toolmill_runtime::request::{BodyFormat, Escape, Layout, Location, Style};
 use super::operations::Operation;
 use super::{media, skeleton, template};
 use crate::load::{Dialect, Node};
+use crate::prose;
 use crate::refusal::{Code, Collect, Place, Refusal};
 use crate::schema::{Annotations, Reader, Schema, Type};
-use crate::{naming, prose};
 
 /// Something that a request can carry: a parameter, a body, or a field of one.
 pub struct Input {
@@ -36,8 +36,8 @@ impl Input {
 /// override.
 pub fn declared<'s>(operation: &Operation<'s>, faults: &mut Vec<Refusal>) -> Vec<Node<'s>> {
     let identity = |node: &Node| {
-        let (location, name) =
-            (node.text("in").unwrap_or_default(), node.text("name").unwrap_or_default());
+        let location = node.text("in").unwrap_or_default();
+        let name = node.text("name").unwrap_or_default();
         match location.as_ref() {
             "header" => format!("header {}", name.to_lowercase()),
             "body" => "body".to_owned(),
@@ -188,8 +188,21 @@ pub fn described(schema: Schema, holder: &Node) -> Schema {
 
 /// Whether the transport sets this header itself, so that no argument may.
 pub fn is_reserved_header(slot: &Slot) -> bool {
-    const RESERVED: &str = "accept accept-encoding authorization connection content-length \
-        content-type expect host keep-alive proxy-authorization te trailer transfer-encoding \
-        upgrade";
-    slot.location == Location::Header && naming::is_among(RESERVED, &slot.name.to_lowercase())
+    const RESERVED: &[&str] = &[
+        "accept",
+        "accept-encoding",
+        "authorization",
+        "connection",
+        "content-length",
+        "content-type",
+        "expect",
+        "host",
+        "keep-alive",
+        "proxy-authorization",
+        "te",
+        "trailer",
+        "transfer-encoding",
+        "upgrade",
+    ];
+    slot.location == Location::Header && RESERVED.contains(&slot.name.to_lowercase().as_str())
 }

@@ -12,10 +12,9 @@ use crate::refusal::Refusal;
 pub fn main(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> Option<String> {
     let root = spec.root();
     let declares = |name: &str| {
-        root.list("servers")
-            .iter()
-            .flatten()
-            .any(|it| it.text("url").is_some_and(|url| url.contains(&format!("{{{name}}}"))))
+        root.list("servers").iter().flatten().any(|server| {
+            server.text("url").is_some_and(|url| url.contains(&format!("{{{name}}}")))
+        })
     };
     for name in config.server_variables.keys().filter(|name| !declares(name)) {
         refusals.push(
@@ -49,7 +48,12 @@ pub fn own(operation: &Operation, config: &ConfigFile, catalogue: &Catalogue) ->
 pub fn urls(holder: &Node, config: &ConfigFile) -> Vec<String> {
     let urls = match holder.spec.dialect {
         Dialect::Swagger2 => Vec::from_iter(swagger_url(holder)),
-        _ => holder.list("servers").iter().flatten().filter_map(|it| filled(it, config)).collect(),
+        _ => holder
+            .list("servers")
+            .iter()
+            .flatten()
+            .filter_map(|server| filled(server, config))
+            .collect(),
     };
     let tidy = |url: String| match url.trim().trim_end_matches('/') {
         url if url.starts_with("//") => format!("https:{url}"),
@@ -71,7 +75,8 @@ fn filled(server: &Node, config: &ConfigFile) -> Option<String> {
 }
 
 fn swagger_url(root: &Node) -> Option<String> {
-    let (host, base) = (root.text("host"), root.text("basePath"));
+    let host = root.text("host");
+    let base = root.text("basePath");
     let base =
         format!("/{}", base.as_deref().or(host.as_ref().map(|_| ""))?.trim_start_matches('/'));
     let Some(host) = host else { return Some(base) };
@@ -85,6 +90,6 @@ fn is_absolute(url: &str) -> bool {
     let uri = url.parse::<http::Uri>().ok().filter(|_| !url.contains(['{', '}']));
     uri.is_some_and(|uri| {
         matches!(uri.scheme_str(), Some("http" | "https"))
-            && uri.host().is_some_and(|it| !it.is_empty())
+            && uri.host().is_some_and(|host| !host.is_empty())
     })
 }

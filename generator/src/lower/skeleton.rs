@@ -49,7 +49,7 @@ pub fn server(node: &Node) -> Result<openapiv3::Server, Refusal> {
     for (name, variable) in node.map("variables")? {
         let first_choice = || variable.list("enum").ok()?.first()?.scalar();
         if let Some(default) =
-            variable.find(&["default"]).and_then(|it| it.scalar()).or_else(first_choice)
+            variable.find(&["default"]).and_then(|default| default.scalar()).or_else(first_choice)
         {
             skeleton["variables"][name] = json!({"default": default});
         }

@@ -24,12 +24,13 @@ pub fn template(operation: &Operation, parameters: &[Input], faults: &mut Vec<Re
     let key = operation.id.path.split('#').next().unwrap_or_default();
     let (path, query) = key.split_once('?').unwrap_or((key, ""));
     let declares = |location, name: &str| {
-        parameters.iter().find(|it| it.slot.location == location && it.slot.name == name)
+        parameters.iter().find(|input| input.slot.location == location && input.slot.name == name)
     };
     // A pair that is declared as a parameter too is sent as that, unless it is left out there.
     let is_fixed = |pair: &&str| {
         let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
-        let is_sent_anyway = |it: &Input| it.required || value.is_empty() || value.starts_with('{');
+        let is_sent_anyway =
+            |input: &Input| input.required || value.is_empty() || value.starts_with('{');
         !pair.is_empty() && !declares(Location::Query, name).is_some_and(is_sent_anyway)
     };
     let query: Vec<&str> = query.split('&').filter(is_fixed).collect();
@@ -37,7 +38,9 @@ pub fn template(operation: &Operation, parameters: &[Input], faults: &mut Vec<Re
     let written =
         format!("/{}{separator}{}", path.strip_prefix('/').unwrap_or(path), query.join("&"));
 
-    let (mut template, mut rest, mut names) = (String::new(), written.as_str(), Vec::new());
+    let mut template = String::new();
+    let mut rest = written.as_str();
+    let mut names = Vec::new();
     while let Some((literal, opened)) = rest.split_once('{')
         && let Some((name, after)) = opened.split_once('}')
     {

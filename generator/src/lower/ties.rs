@@ -64,13 +64,18 @@ fn tie_at(
     }
     let branches = branches(property).ok_or_else(|| format!("`{name}` is not a union"))?.to_vec();
 
-    let (mut rules, mut explained) = (Vec::new(), Vec::new());
+    let mut rules = Vec::new();
+    let mut explained = Vec::new();
     for (value, branch) in &tie.branches {
-        let is_named =
-            |(position, it): &(u64, &Value)| it.get("title") == Some(branch) || branch == position;
+        let is_named = |(position, candidate): &(u64, &Value)| {
+            candidate.get("title") == Some(branch) || branch == position
+        };
         let Some((position, found)) = (1..).zip(&branches).find(is_named) else {
-            let titles: Vec<String> =
-                branches.iter().filter_map(|it| it.get("title")).map(Value::to_string).collect();
+            let titles: Vec<String> = branches
+                .iter()
+                .filter_map(|candidate| candidate.get("title"))
+                .map(Value::to_string)
+                .collect();
             return Err(format!(
                 "`{name}` has no branch {branch}; its titled branches are [{}]",
                 titles.join(", ")

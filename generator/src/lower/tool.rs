@@ -64,14 +64,16 @@ impl<'a, 's> Draft<'a, 's> {
         reader: &mut Reader<'s>,
         security: &mut Security,
     ) {
-        let (operation, faults) = (self.selected.operation, &mut self.faults);
+        let operation = self.selected.operation;
+        let faults = &mut self.faults;
         let settings = Settings::new(self.selected, self.config);
         let mut credentials = security.of(operation).collect_into(faults).unwrap_or_default();
         let mut implied = Vec::new();
         for node in nodes {
             let located = parameters::locate(node, &operation.id.path);
             let Some(mut input) = located.collect_into(faults) else { continue };
-            let (slot, own) = (&input.slot, settings.of(&input.slot));
+            let slot = &input.slot;
+            let own = settings.of(&input.slot);
             if credentials.is_empty()
                 && (slot.is_header("authorization") || own.credential == Some(true))
             {
@@ -88,7 +90,9 @@ impl<'a, 's> Draft<'a, 's> {
             }
             self.parameters.push(input);
         }
-        credentials.extend((!implied.is_empty()).then_some(implied));
+        if !implied.is_empty() {
+            credentials.push(implied);
+        }
         self.definition.request.scopes = security.scopes_of(operation, &credentials);
         self.definition.request.credentials = credentials;
     }
@@ -120,7 +124,8 @@ impl<'a, 's> Draft<'a, 's> {
             reply,
             mut faults,
         } = self;
-        let (operation, settings) = (selected.operation, Settings::new(selected, config));
+        let operation = selected.operation;
+        let settings = Settings::new(selected, config);
         let mut tool = ToolModel {
             id: operation.id.clone(),
             place: operation.node.get("operationId").unwrap_or(operation.node.clone()).place,
@@ -155,7 +160,9 @@ impl<'a, 's> Draft<'a, 's> {
         let stale = settings.check_keys(&inputs, matched);
         refusals.extend(stale.into_iter().filter(|_| faults.is_empty()));
         if tool.definition.request.credentials.is_empty() {
-            for input in inputs.iter().filter(|it| settings.of(&it.slot).credential == Some(true)) {
+            for input in
+                inputs.iter().filter(|input| settings.of(&input.slot).credential == Some(true))
+            {
                 let message = format!("a credential can't be sent as the {}", input.slot);
                 faults.push(Refusal::new(Code::Unsupported, &input.place, message));
             }
@@ -177,7 +184,8 @@ impl<'a, 's> Draft<'a, 's> {
 
 /// All of a definition that its arguments don't decide.
 fn definition(Selected { operation, settings, .. }: &Selected, config: &ConfigFile) -> Definition {
-    let (method, path) = (operation.id.method.clone(), operation.id.path.clone());
+    let method = operation.id.method.clone();
+    let path = operation.id.path.clone();
     Definition {
         name: describe::name(operation, settings, config),
         title: describe::title(operation, settings),

@@ -22,9 +22,9 @@ impl<'a> Toolsets<'a> {
         refusals: &mut Vec<Refusal>,
     ) -> Self {
         let in_use: BTreeSet<String> =
-            operations.iter().flat_map(|it| deciding_tags(it, config)).collect();
+            operations.iter().flat_map(|operation| deciding_tags(operation, config)).collect();
         let in_use = |tag: &String| {
-            in_use.contains(tag) || operations.iter().any(|it| it.tags.contains(tag))
+            in_use.contains(tag) || operations.iter().any(|operation| operation.tags.contains(tag))
         };
         let unused = |tag: &str| format!("no operation has the tag `{tag}`");
         let mut by_tag: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
@@ -38,7 +38,7 @@ impl<'a> Toolsets<'a> {
                 let why = toolset
                     .tags
                     .first()
-                    .map_or(format!("the toolset `{name}` has no tags"), |it| unused(it));
+                    .map_or(format!("the toolset `{name}` has no tags"), |tag| unused(tag));
                 refusals.push(config.stale(&["toolsets", name], why));
                 continue;
             }
@@ -53,7 +53,8 @@ impl<'a> Toolsets<'a> {
         let stale = config.ignored_tags.iter().filter(|tag| !in_use(tag));
         refusals.extend(stale.map(|tag| config.stale(&["ignored_tags", tag], unused(tag))));
 
-        let declared = operations.first().and_then(|it| it.node.spec.root().list("tags").ok());
+        let declared =
+            operations.first().and_then(|operation| operation.node.spec.root().list("tags").ok());
         let describe = |tag: &crate::load::Node| {
             let text = tag.text("summary").or_else(|| tag.text("description"))?;
             Some((tag.text("name")?.into_owned(), prose::description(&text, true)?))
@@ -70,7 +71,7 @@ impl<'a> Toolsets<'a> {
         let mut toolsets: Vec<String> = Vec::new();
         for tag in deciding_tags(operation, self.config) {
             for toolset in self.by_tag.get(tag.as_str()).into_iter().flatten() {
-                if !toolsets.iter().any(|it| it == toolset) {
+                if !toolsets.iter().any(|other| other == toolset) {
                     toolsets.push((*toolset).to_owned());
                 }
             }

@@ -63,7 +63,8 @@ impl Taker<'_> {
 
 /// The rules that refuse a `withheld` name, or one in the path's own query, as an argument's entry.
 pub fn rules(tool: &ToolModel, withheld: &[Slot], simplifier: &mut Simplifier) -> Vec<Value> {
-    let own_query = tool.template.split_once('?').into_iter().flat_map(|(_, it)| it.split('&'));
+    let own_query =
+        tool.template.split_once('?').into_iter().flat_map(|(_, query)| query.split('&'));
     let own_query = own_query.filter_map(|pair| Some((Location::Query, pair.split('=').next()?)));
     let withheld = withheld.iter().map(|slot| (slot.location, slot.name.as_str()));
     let reserved = Vec::from_iter(withheld.chain(own_query));
