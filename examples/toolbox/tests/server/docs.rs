@@ -5,38 +5,42 @@ use std::net::SocketAddr;
 use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::http::HeaderMap;
-use generated_server::pastes::{CreatePaste, ListPastes};
+use generated_server::pastes::{CreatePaste, GetPasteText, ListPastes};
 use generated_server::runtime::gate::{Access, Gate};
 use generated_server::runtime::upstream::Upstream;
-use generated_server::runtime::{CallError, Reply, find_by_name};
+use generated_server::runtime::{CallError, find_by_name};
 use http_body_util::BodyExt;
-use serde_json::{Value, json};
+use serde_json::json;
 use tower::ServiceExt;
 
 use crate::support::{bare_call, bare_result};
 
-#[derive(serde::Deserialize)]
-struct Paste {
-    id: i64,
-    title: String,
+#[tokio::test]
+async fn calls_return_their_own_types() -> Result<(), CallError> {
+    let api = Upstream::in_process(toolbox::app(None).unwrap());
+    let client = generated_server::server().upstream(api).build().unwrap().client();
+
+    let paste = client.run(&CreatePaste::new("text").title("Shopping")).await?;
+    let text = client.run(&GetPasteText::new(1)).await?;
+    let pastes = client.items(&ListPastes::new()).all().await?;
+
+    assert_eq!((paste.title.as_deref(), text.as_str()), (Some("Shopping"), "text"));
+    assert_eq!(pastes.iter().map(|listed| listed.id).collect::<Vec<_>>(), [paste.id]);
+    Ok(())
 }
 
 #[tokio::test]
 async fn a_name_is_found_across_pages() -> Result<(), CallError> {
     let api = Upstream::in_process(toolbox::app(None).unwrap());
     let client = generated_server::server().upstream(api).build().unwrap().client();
-    for number in 1..=60 {
-        let _: Value =
-            client.call(&CreatePaste::new("text").title(format!("Note {number}"))).await?;
+    for number in 1..=160 {
+        client.run(&CreatePaste::new("text").title(format!("Note {number}"))).await?;
     }
 
-    let turn = |list: ListPastes, page: &Reply<Vec<Paste>>| {
-        Some(list.after(page.next_page("after")?.parse::<i64>().ok()?))
-    };
-    let pastes = client.pages(ListPastes::new(), turn).all(|page| page).await?;
-    let paste = find_by_name("note 57", pastes, |paste| &paste.title)?;
+    let pastes = client.items(&ListPastes::new()).all().await?;
+    let paste = find_by_name("note 157", pastes, |paste| paste.title.as_deref().unwrap_or(""))?;
 
-    assert_eq!(paste.id, 57);
+    assert_eq!(paste.id, 157);
     Ok(())
 }
 
