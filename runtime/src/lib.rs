@@ -29,6 +29,8 @@ mod consent;
 #[cfg(feature = "client")]
 pub mod error;
 #[cfg(feature = "client")]
+mod files;
+#[cfg(feature = "client")]
 pub mod gate;
 #[cfg(feature = "mcp")]
 mod hand_written;
@@ -67,7 +69,7 @@ pub mod upstream;
 pub use self::{
     by_name::{NoMatch, find_by_name},
     catalogue::{Destructive, Effect, Expose},
-    client::{Client, Items, Pages, Patience, Reply, Status},
+    client::{Client, Event, Items, Pages, Patience, Reply, Status},
     error::CallError,
     invoke::{BuildError, Builder},
 };

@@ -3,6 +3,7 @@
 //! Arguments that are valid go through untouched. Otherwise the validator's errors say both what
 //! can be converted and, for the rest, what to tell the model.
 
+mod bytes;
 mod conditions;
 mod convert;
 mod effort;
@@ -19,11 +20,14 @@ use serde_json::{Map, Value, json};
 pub use conditions::destructive_argument;
 pub use variables::Variables;
 
+use self::bytes::ByteArguments;
 use self::convert::Repair;
 use crate::catalogue::Definition;
 use crate::error::{ArgumentError, ArgumentErrors};
+use crate::files::Files;
 use crate::marks;
 use crate::secrets::{SecretUse, open_in_arguments};
+use crate::upstream::Upload;
 
 /// The arguments that some clients add to every call, for their own use.
 const CLIENT_ADDITIONS: [&str; 2] = ["wait_for_previous", "toolCallId"];
@@ -36,13 +40,35 @@ pub struct Checker {
     tool: &'static str,
     pub definition: Definition,
     validator: Result<Validator, String>,
+    /// The enforced schema, if any part of it takes bytes.
+    schema_with_bytes: Option<Value>,
+}
+
+/// What a call's arguments may refer to.
+pub struct Sources<'a> {
+    /// The secrets to put in place of their marks.
+    pub secrets: &'a [SecretUse],
+    pub variables: &'a Variables,
+    pub files: Option<&'a dyn Files>,
+    /// Whether a model may have written the bytes, and so may have given a path or plain text.
+    pub checks_base64: bool,
 }
 
 impl Checker {
     pub fn new(tool: &'static str, definition: Definition) -> Self {
         // Not `options().build`, which is generic and would compile all of jsonschema once more.
-        let validator = jsonschema::draft202012::new(&definition.enforced_schema());
-        Self { tool, definition, validator: validator.map_err(|error| error.to_string()) }
+        let schema = definition.enforced_schema();
+        let validator = jsonschema::draft202012::new(&schema).map_err(|error| error.to_string());
+        Self {
+            tool,
+            definition,
+            validator,
+            schema_with_bytes: Some(schema).filter(bytes::has_bytes),
+        }
+    }
+
+    pub fn takes_bytes(&self) -> bool {
+        self.schema_with_bytes.is_some()
     }
 
     pub fn declares(&self, argument: &str) -> bool {
@@ -55,14 +81,13 @@ impl Checker {
         }
     }
 
-    /// Returns the arguments as they will be sent, with these secrets in place of their marks, or
-    /// all that is wrong with them.
+    /// Returns the arguments as they will be sent and the files to stream, or all that is wrong.
     pub fn accept(
         &self,
         arguments: Map<String, Value>,
-        secrets: &[SecretUse],
-        variables: &Variables,
-    ) -> Result<Value, ArgumentErrors> {
+        sources: &Sources<'_>,
+    ) -> Result<(Value, Vec<Upload>), ArgumentErrors> {
+        let Sources { secrets, variables, files, checks_base64 } = *sources;
         let validator = self.validator.as_ref().map_err(|error| {
             ArgumentErrors::single(self.tool, &format!("The tool's own schema is faulty: {error}"))
         })?;
@@ -71,7 +96,16 @@ impl Checker {
             open_in_arguments(&mut arguments, secrets);
         }
         let mut errors = self.fill_defaults(&mut arguments, variables);
+        let mut bytes = ByteArguments::new(&self.definition, files);
+        if let Some(schema) = &self.schema_with_bytes {
+            bytes.expand(schema, &mut arguments, false);
+        }
         errors.extend(self.convert(validator, &mut arguments));
+        // Again, for the values that came inside JSON text.
+        if let Some(schema) = self.schema_with_bytes.as_ref().filter(|_| bytes.errors.is_empty()) {
+            bytes.expand(schema, &mut arguments, checks_base64);
+        }
+        errors.extend(bytes.errors);
         // An error repeats the value that it is about, or tells of its length or its pattern.
         for error in &mut errors {
             let concerns = |found: &&SecretUse| {
@@ -83,7 +117,7 @@ impl Checker {
                 );
             }
         }
-        self.unless(errors).map(|()| arguments)
+        self.unless(errors).map(|()| (arguments, bytes.uploads))
     }
 
     /// Refuses arguments that hold the mark of a cut or a redaction. Written back, it would replace

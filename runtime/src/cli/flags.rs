@@ -50,6 +50,9 @@ pub enum Command {
         /// Print the HTTP request, with credentials masked, and send nothing
         #[arg(long)]
         dry_run: bool,
+        /// Save the reply as this new file, whatever its size
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
     },
     /// Print the set-up for MCP clients, with the flags that are given here
     ClientConfig {
@@ -82,6 +85,9 @@ pub struct Tools {
     /// List every tool, or a few that find and call the others
     #[arg(long, value_name = "MODE")]
     pub expose: Option<Expose>,
+    /// Let calls upload from this folder and save replies in it; not with --http
+    #[arg(long, value_name = "DIR")]
+    pub files: Option<PathBuf>,
     /// The most text in one result
     #[arg(long, value_name = "BYTES")]
     pub reply_budget: Option<usize>,

@@ -11,6 +11,7 @@ mod shutdown;
 mod stdio;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -75,8 +76,13 @@ fn execute(builder: Builder, flags: &Flags, matches: &ArgMatches) -> Result<(), 
                 client_config::Settings { server, catalogue: &catalogue, flags, matches };
             client_config::run(*client, &settings)
         }
-        Some(Command::Call { tool, arguments, dry_run }) => {
-            call(&settings::server(builder, flags)?, tool, read_arguments(arguments)?, *dry_run)
+        Some(Command::Call { tool, arguments, dry_run, output }) => {
+            let server = settings::server(builder, flags)?;
+            let arguments = read_arguments(arguments)?;
+            if *dry_run {
+                return print(&server.dry_run(tool, arguments).map_err(Failure::run)?);
+            }
+            call(&server, tool, arguments, output.as_deref())
         }
         None => serve(builder, flags),
     }
@@ -97,16 +103,18 @@ fn call(
     server: &Server,
     tool: &str,
     arguments: Map<String, Value>,
-    dry_run: bool,
+    output: Option<&Path>,
 ) -> Result<(), Failure> {
-    if dry_run {
-        return print(&server.dry_run(tool, arguments).map_err(Failure::run)?);
-    }
-    let call = async { Ok(server.call_tool(tool, arguments, &Caller::default()).await) };
+    let call = async {
+        Ok(match output {
+            Some(path) => server.call_tool_to_file(tool, arguments, path).await,
+            None => server.call_tool(tool, arguments, &Caller::default()).await,
+        })
+    };
     let CallToolResult { content, is_error, .. } = block_on(1, call)?;
     let mut blocks = content.iter().map(|block| match block.as_text() {
         Some(block) => block.text.clone(),
-        None => serde_json::json!(block).to_string(),
+        None => "The reply is binary: save it with `--output FILE`.".to_owned(),
     });
     if is_error == Some(true) {
         return Err(Failure::Run(blocks.collect::<Vec<_>>().join("\n")));

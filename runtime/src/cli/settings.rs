@@ -90,6 +90,7 @@ fn tools(builder: Builder, flags: &flags::Tools) -> Builder {
     let builder = apply(builder, flags.destructive, Builder::destructive);
     let builder =
         builder.allow(items(&flags.allow)).confirm(items(&flags.confirm)).deny(items(&flags.deny));
+    let builder = apply(builder, flags.files.as_ref(), Builder::files);
     let builder = apply(builder, flags.expose, Builder::expose);
     let builder =
         apply(builder, flags.structured_output.then_some(true), Builder::structured_output);

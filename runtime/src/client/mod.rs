@@ -3,6 +3,7 @@
 mod decode;
 mod pages;
 mod poll;
+mod streams;
 mod typed;
 
 use std::fmt;
@@ -14,6 +15,7 @@ use serde_json::Value;
 
 pub use pages::Pages;
 pub use poll::{Patience, Status};
+pub use streams::Event;
 pub use typed::Items;
 
 use crate::catalogue::{Api, Operation, Tool};

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use wildmatch::WildMatch;
 
+use super::file_tools::FileTool;
 use super::policy::{Policy, Rules, Verdict};
 use super::registry::Backend;
 use super::reveal::RevealSecret;
@@ -13,6 +14,7 @@ use super::{Handler, Invoker, Kind, Registry, Shared};
 use crate::arguments::Variables;
 use crate::catalogue::{Api, BUILT_IN_TOOLS, Catalogue, Destructive, Expose};
 use crate::clock::Clock;
+use crate::files::Files;
 use crate::reply::{DEFAULT_BUDGET, MIN_BUDGET};
 use crate::secrets::Sealer;
 use crate::text::ticked;
@@ -50,6 +52,8 @@ pub struct Builder {
     variables: BTreeMap<String, String>,
     pub(crate) confirmation_key: Option<Vec<u8>>,
     clock: Option<Clock>,
+    #[cfg(feature = "files")]
+    files: Option<std::path::PathBuf>,
     #[cfg(feature = "script")]
     pub(crate) script_engine: Option<std::path::PathBuf>,
 }
@@ -109,6 +113,8 @@ impl Builder {
             variables: BTreeMap::new(),
             confirmation_key: None,
             clock: None,
+            #[cfg(feature = "files")]
+            files: None,
             #[cfg(feature = "script")]
             script_engine: None,
         }
@@ -201,6 +207,15 @@ impl Builder {
         self
     }
 
+    /// Lets calls upload from this folder with `file:`, and save replies in it with `save_to`.
+    /// Nothing is overwritten, and no path or link leads out of it. Such a server can't be mounted,
+    /// since all its callers would share the folder.
+    #[cfg(feature = "files")]
+    pub fn files(mut self, folder: impl Into<std::path::PathBuf>) -> Self {
+        self.files = Some(folder.into());
+        self
+    }
+
     /// Serves another API behind the same endpoint, through that builder's own upstream.
     ///
     /// Its tools obey the limits of both builders. This one names the server, and its `expose`,
@@ -227,6 +242,7 @@ impl Builder {
         }
         // The generator has already ruled out clashes within one API.
         let may_clash = !self.merged.is_empty() || !self.hand_written.is_empty();
+        let files = self.open_folder()?;
         let mut registry = Registry::default();
         self.register(&mut registry, &[])?;
         if may_clash && let clashes @ [_, ..] = registry.clashes().as_slice() {
@@ -235,9 +251,26 @@ impl Builder {
         for tool in built_in.into_iter().chain([Kind::BuiltIn(Box::new(RevealSecret))]) {
             registry.add_built_in(tool);
         }
+        for tool in [FileTool::Read, FileTool::Write, FileTool::List] {
+            registry.add_built_in(Kind::BuiltIn(Box::new(tool)));
+        }
         check_globs(&registry)?;
         let clock = registry.main().connection.clock().clone();
-        Ok(Invoker(Arc::new(Shared { registry, clock, sealer: Sealer::new(key) })))
+        Ok(Invoker(Arc::new(Shared { registry, clock, sealer: Sealer::new(key), files })))
+    }
+
+    fn open_folder(&self) -> Result<Option<Arc<dyn Files>>, SetupError> {
+        #[cfg(feature = "files")]
+        if let Some(path) = &self.files {
+            let setting = "the folder for files".to_owned();
+            let folder = crate::files::Folder::new(path).map_err(|cause| SetupError::File {
+                setting,
+                path: path.clone(),
+                cause,
+            })?;
+            return Ok(Some(Arc::new(folder)));
+        }
+        Ok(None)
     }
 
     fn by_name(

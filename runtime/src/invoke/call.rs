@@ -5,13 +5,16 @@ use serde_json::Value;
 
 use super::log::Record;
 use super::policy::Verdict;
+use super::save::Saving;
+use super::send::send;
 use super::{Arguments, Audience, Consent, Context, Entry, Invoker, Kind, Outcome};
-use super::{REVEAL_SECRET, View, list, response, shorten};
-use crate::arguments::destructive_argument;
+use super::{Destination, REVEAL_SECRET, Streaming, View, list, shorten};
+use crate::arguments::{Sources, destructive_argument};
 use crate::catalogue::{Definition, Effect, Tool};
 use crate::consent::{Approval, CallDigest, Question};
 use crate::error::{ArgumentErrors, CallError, Refusal};
 use crate::secrets::{SecretUse, find_in_arguments};
+use crate::upstream::{StreamedBody, Upload};
 
 /// A call that the policy doesn't rule out, and whose arguments are right. Nothing has been sent.
 pub struct Call<'a> {
@@ -31,6 +34,8 @@ pub struct Call<'a> {
     pub(super) confirms_secrets: bool,
     /// How a model wants to see the reply.
     pub view: Option<View>,
+    /// Where the reply is saved.
+    pub destination: Option<Destination>,
     pub(super) request: Option<http::Request<Bytes>>,
 }
 
@@ -54,24 +59,37 @@ impl Invoker {
             }
             _ => None,
         };
+        let files = self.files();
+        let mut destination = context.output.clone().filter(|_| view.is_some());
+        if entry.can_save() {
+            destination = Destination::take_from(&mut arguments, entry, files)?.or(destination);
+        }
         let secrets = match is_meta {
             true => Vec::new(),
             false => find_in_arguments(&arguments, &self.0.sealer, &context.caller)
                 .map_err(|error| ArgumentErrors::new(entry.name(), vec![error]))?,
         };
         let is_list = entry.effect() == Effect::Read || checker.definition.paging.is_some();
-        let given = (is_list || !secrets.is_empty()).then(|| arguments.clone());
+        let given = (is_list || !secrets.is_empty() || (files.is_some() && checker.takes_bytes()))
+            .then(|| arguments.clone());
         // Code that a secret passes through gets it still sealed.
         let (opened, sealed): (&[_], &[_]) = match entry.kind {
             Kind::Generated(_) => (&secrets, &[]),
             _ => (&[], &secrets),
         };
-        let arguments = checker.accept(arguments, opened, &entry.backend.variables)?;
+        let sources = Sources {
+            secrets: opened,
+            variables: &entry.backend.variables,
+            files: files.map(|files| &**files),
+            checks_base64: !matches!(context.audience, Audience::Host),
+        };
+        let (arguments, mut uploads) = checker.accept(arguments, &sources)?;
+        uploads.extend(context.uploads.iter().filter(|upload| upload.is_in(&arguments)).cloned());
         if entry.effect() != Effect::Read && !is_meta {
             checker.refuse_marks(&arguments, sealed)?;
         }
         let request = match entry.kind {
-            Kind::Generated(tool) => Some(encode(tool, &arguments)?),
+            Kind::Generated(tool) => Some(encode(tool, &arguments, &uploads)?),
             _ => None,
         };
         let raised_by = destructive_argument(&checker.definition, &arguments);
@@ -86,6 +104,7 @@ impl Invoker {
             verdict: Verdict::Allow,
             confirms_secrets: false,
             view,
+            destination,
             request,
         };
         call.apply_policy()?;
@@ -97,6 +116,11 @@ impl Call<'_> {
     /// Returns what this call does to the API's data.
     pub fn effect(&self) -> Effect {
         if self.raised_by.is_some() { Effect::Destroy } else { self.entry.effect() }
+    }
+
+    /// Returns whether this call changes the API's data or creates a file.
+    pub fn changes_something(&self) -> bool {
+        self.effect() != Effect::Read || self.destination.is_some()
     }
 
     pub fn definition(&self) -> &Definition {
@@ -120,6 +144,7 @@ impl Call<'_> {
         Context {
             audience: Audience::Tool,
             ceiling: self.effect(),
+            streaming: Streaming::Off,
             consent: if is_granted { Consent::Granted } else { Consent::Inherited },
             ..self.context.clone()
         }
@@ -177,27 +202,29 @@ impl Call<'_> {
     }
 
     pub(super) async fn run(mut self, record: &mut Record<'_>) -> Result<Outcome, CallError> {
-        let outcome = match (&self.entry.kind, self.request.take()) {
-            (Kind::Meta(handler) | Kind::BuiltIn(handler), _) => {
-                if matches!(self.entry.kind, Kind::Meta(_)) {
-                    record.set_delegated();
-                }
+        let request = self.request.take();
+        let handler = match &self.entry.kind {
+            Kind::Meta(handler) => {
+                record.set_delegated();
                 return handler.run(&self).await;
             }
-            // Boxed, since each page is a call in its own right.
-            _ if self.view.as_ref().is_some_and(|view| view.items.is_some()) => {
-                record.set_delegated();
-                return Box::pin(list::gather(&self)).await;
-            }
-            (Kind::HandWritten(handler), _) => handler.run(&self).await?,
-            (Kind::Generated(_), request) => {
-                response::send(&self, request.unwrap_or_default(), record).await?
-            }
+            Kind::BuiltIn(handler) | Kind::HandWritten(handler) => Some(handler),
+            Kind::Generated(_) => None,
         };
-        Ok(match &self.view {
-            Some(view) => shorten::for_model(outcome, &self, view),
-            None => outcome,
-        })
+        if self.view.as_ref().is_some_and(|view| view.items.is_some()) {
+            record.set_delegated();
+            // Boxed, since each page is a call in its own right.
+            return Box::pin(list::gather(&self)).await;
+        }
+        let saving = self.destination.as_ref().map(|to| Saving::start(&self, to)).transpose()?;
+        let Some(handler) = handler else {
+            return send(&self, request.unwrap_or_default(), saving, record).await;
+        };
+        let outcome = handler.run(&self).await?;
+        match saving {
+            Some(saving) => Box::pin(saving.outcome(outcome)).await,
+            None => Ok(shorten::for_audience(outcome, &self)),
+        }
     }
 }
 
@@ -210,8 +237,24 @@ fn check_ceiling(entry: &Entry, effect: Effect, context: &Context) -> Result<(),
 }
 
 /// Runs a generated handler on accepted arguments.
-fn encode(tool: &Tool, arguments: &Value) -> Result<http::Request<Bytes>, ArgumentErrors> {
-    let request =
-        tool.request(arguments).map_err(|error| ArgumentErrors::single(tool.name, &error))?;
-    request.encode().map_err(|error| ArgumentErrors::single(tool.name, &error))
+fn encode(
+    tool: &Tool,
+    arguments: &Value,
+    uploads: &[Upload],
+) -> Result<http::Request<Bytes>, ArgumentErrors> {
+    let error = |error: &dyn std::fmt::Display| ArgumentErrors::single(tool.name, error);
+    let request = tool.request(arguments).map_err(|mismatch| error(&mismatch))?;
+    let files = uploads.iter().map(|upload| upload.info.clone()).collect();
+    let mut request =
+        request.with_files(files).encode().map_err(|unsendable| error(&unsendable))?;
+    if !uploads.is_empty() {
+        let body = StreamedBody::of(request.body(), uploads).map_err(|upload| {
+            error(&format!(
+                "`{}` can't be streamed here, where the API takes base64.",
+                upload.info.name
+            ))
+        })?;
+        request.extensions_mut().insert(body);
+    }
+    Ok(request)
 }

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use futures_util::future::BoxFuture;
 
-use super::View;
+use super::{Destination, View};
 use crate::catalogue::Effect;
 use crate::consent::{Approval, CallDigest};
-use crate::upstream::Caller;
+use crate::upstream::{Caller, Upload};
 
 /// Reports a message to a client that asked for progress.
 pub type Progress = Arc<dyn Fn(String) -> BoxFuture<'static, ()> + Send + Sync>;
@@ -21,6 +21,24 @@ pub struct Context {
     pub ceiling: Effect,
     pub consent: Consent,
     pub progress: Option<Progress>,
+    pub streaming: Streaming,
+    /// The files whose placeholders the arguments may hold.
+    pub uploads: Vec<Upload>,
+    /// Where a model's reply is saved, if the arguments don't say.
+    pub output: Option<Destination>,
+}
+
+/// How a reply is read that may be long or never end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Streaming {
+    /// To its end.
+    Off,
+    /// A stream of events is read until it ends, goes quiet or fills the budget.
+    Collect,
+    /// A stream of events is left open in the outcome.
+    Events,
+    /// Any body is left open in the outcome, as the bytes that come.
+    Chunks,
 }
 
 /// Who reads the outcome.
@@ -57,12 +75,25 @@ impl Context {
     /// Returns the context of a model's call.
     pub fn for_model(caller: Caller, consent: Consent) -> Self {
         let audience = Audience::Model(View::default());
-        Self { caller, audience, ceiling: Effect::Destroy, consent, progress: None }
+        Self {
+            caller,
+            audience,
+            ceiling: Effect::Destroy,
+            consent,
+            progress: None,
+            streaming: Streaming::Collect,
+            uploads: Vec::new(),
+            output: None,
+        }
     }
 
     /// Returns the context of a call by the host's own code.
     pub fn for_host() -> Self {
-        Self { audience: Audience::Host, ..Self::for_model(Caller::default(), Consent::Granted) }
+        Self {
+            audience: Audience::Host,
+            streaming: Streaming::Off,
+            ..Self::for_model(Caller::default(), Consent::Granted)
+        }
     }
 
     /// Reports progress, if the client asked for it.

@@ -25,10 +25,18 @@ pub async fn gather(call: &Call<'_>) -> Result<Outcome, CallError> {
         let message = format!("`{}` is only for tools that read.", View::ITEMS);
         return Err(ArgumentErrors::single(tool, &message).into());
     };
+    if call.destination.is_some() {
+        let message = format!(
+            "`{}` saves one reply whole, and so excludes `{}`.",
+            super::Destination::ARGUMENT,
+            View::ITEMS
+        );
+        return Err(ArgumentErrors::single(tool, &message).into());
+    }
     // Any consent that the call needed covers its later pages.
     let context =
         Context { audience: Audience::Tool, consent: Consent::Granted, ..call.context.clone() };
-    let mut pager = Pager::new(call.invoker, tool, arguments.clone(), &context)?;
+    let mut pager = Pager::new(call.invoker, tool, arguments.clone(), &context)?.bounded();
     let mut gathered = Outcome::default();
     let mut view = view.clone();
     let mut spans = Vec::new();
@@ -59,7 +67,7 @@ pub async fn gather(call: &Call<'_>) -> Result<Outcome, CallError> {
         };
         let Some((path, list)) = page.list() else { break };
         if spans.is_empty() {
-            view.fields = relative_to_items(view.fields, &path);
+            view.fields = view.fields.relative_to(&path);
         }
         let start = items.len();
         for item in json::items(list) {
@@ -93,18 +101,6 @@ fn finish(
     outcome.content = Content::Json(json::array(&items[..end]));
     outcome.items = Some(Path::default());
     shorten::with_pages(outcome, call, view, spans)
-}
-
-/// Returns the selector with `data.id` as `id`, where the items are at `data`.
-fn relative_to_items(selector: Selector, items: &Path) -> Selector {
-    let relative = |paths: Vec<Path>| {
-        let strip = |path: Path| match path.steps().strip_prefix(items.steps()) {
-            Some(rest) if !items.is_root() => Path::from_steps(rest.iter().cloned()),
-            _ => path,
-        };
-        paths.into_iter().map(strip).collect()
-    };
-    Selector { include: relative(selector.include), exclude: relative(selector.exclude) }
 }
 
 fn selected_size(selector: &Selector, item: &str) -> usize {

@@ -8,9 +8,13 @@
 
 mod builder;
 mod call;
+mod collect;
+mod conceal;
 mod context;
 mod continuation;
+mod events;
 mod example;
+mod file_tools;
 mod headers;
 mod hint;
 mod list;
@@ -23,6 +27,8 @@ mod question;
 mod registry;
 mod response;
 mod reveal;
+mod save;
+mod send;
 mod shorten;
 mod view;
 
@@ -33,19 +39,22 @@ use serde_json::{Map, Value};
 
 pub use builder::{BuildError, Builder};
 pub use call::Call;
-pub use context::{Audience, Consent, Context, Progress};
+pub use context::{Audience, Consent, Context, Progress, Streaming};
+pub use events::Events;
 pub use log::log_refusal;
 pub use note::Note;
-pub use outcome::Outcome;
+pub use outcome::{OpenBody, Outcome};
 pub use pager::{MAX_PAGES, Pager};
 pub use policy::Verdict;
 pub use registry::{Backend, Entry, Handler, Kind, Metadata, Registry, Toolset};
 pub use reveal::REVEAL_SECRET;
+pub use save::Destination;
 pub use view::View;
 
 use self::log::Record;
 use crate::clock::Clock;
 use crate::error::CallError;
+use crate::files::Files;
 use crate::secrets::Sealer;
 
 /// The arguments of a call.
@@ -59,6 +68,7 @@ struct Shared {
     registry: Registry,
     clock: Clock,
     sealer: Sealer,
+    files: Option<Arc<dyn Files>>,
 }
 
 impl Invoker {
@@ -82,6 +92,11 @@ impl Invoker {
 
     pub fn registry(&self) -> &Registry {
         &self.0.registry
+    }
+
+    /// Returns the folder that `file:` and `save_to` refer to, if there is one.
+    pub fn files(&self) -> Option<&Arc<dyn Files>> {
+        self.0.files.as_ref()
     }
 
     pub fn clock(&self) -> &Clock {

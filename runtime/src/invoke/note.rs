@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::REVEAL_SECRET;
+use super::collect::StreamEnd;
 use crate::marks;
 use crate::path::Path;
 use crate::text::{clip, joined};
@@ -27,6 +28,12 @@ pub enum Note {
     /// `reply_fields` left out these errors or warnings, as JSON.
     ErrorsLeftOut(String),
     Cut(Cut),
+    /// The reply is this many events of a stream.
+    Stream {
+        events: usize,
+        end: StreamEnd,
+        is_write: bool,
+    },
     /// A later page of the list could not be fetched, for this reason.
     PageFailed(String),
     /// What a script wrote or logged, or a warning about it.
@@ -68,6 +75,14 @@ impl fmt::Display for Note {
             }
             Self::Script(text) => f.write_str(text),
             Self::Cut(cut) => cut.fmt(f),
+            Self::Stream { events, end, is_write } => {
+                let plural = if *events == 1 { "" } else { "s" };
+                write!(f, "After {events} event{plural} the stream {end}")?;
+                if *is_write && !matches!(end, StreamEnd::Ended) {
+                    f.write_str(" The work may be unfinished: check before you repeat the call.")?;
+                }
+                Ok(())
+            }
             Self::PageFailed(reason) => write!(f, "The list stops early. {reason}"),
         }
     }

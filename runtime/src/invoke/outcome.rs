@@ -1,18 +1,21 @@
 //! The result of a successful call, as data.
 
+use std::sync::Mutex;
+
 use http::{HeaderMap, StatusCode};
 use serde_json::Value;
 
 use super::note::Note;
-use super::{Arguments, View};
+use super::{Arguments, Events, View};
 use crate::json;
 use crate::paging::{NextPage, find_list};
 use crate::path::Path;
 use crate::reply::Content;
 use crate::text::clip;
+use crate::upstream::ReplyBody;
 
 /// The result of a successful call. Text for a model is one way to show it.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Outcome {
     /// The API's status, or 200 if the tool is code.
     pub status: StatusCode,
@@ -29,6 +32,14 @@ pub struct Outcome {
     pub next_view: View,
     /// What else there is to know, such as what was cut.
     pub notes: Vec<Note>,
+    /// In place of the content, if the context asked for that. The lock only makes it `Sync`.
+    pub open_body: Option<Mutex<OpenBody>>,
+}
+
+/// A body that is still arriving.
+pub enum OpenBody {
+    Chunks(Box<ReplyBody>),
+    Events(Box<Events>),
 }
 
 impl Outcome {
@@ -43,6 +54,10 @@ impl Outcome {
         }
         // A `RawValue` in it keeps its whitespace.
         Self { content: Content::Json(json::compact(&json).unwrap_or(json)), ..Self::default() }
+    }
+
+    pub fn take_open_body(&mut self) -> Option<OpenBody> {
+        self.open_body.take()?.into_inner().ok()
     }
 
     /// Returns the path of the reply's list and that array, if it has one.

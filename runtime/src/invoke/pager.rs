@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Mutex;
 
-use super::{Arguments, Context, Invoker, Outcome};
+use super::{Arguments, Context, Events, Invoker, OpenBody, Outcome, Streaming};
 use crate::error::{CallError, PagingProblem};
+use crate::json;
 use crate::paging::{NextPage, with_largest_page};
+use crate::reply::{Content, Event};
 
 /// Where an API that never says "no more" is given up on.
 pub const MAX_PAGES: usize = 1_000;
@@ -17,6 +20,9 @@ pub struct Pager {
     /// The hashes of the pages so far, since an API may ignore the argument that selects one.
     seen: HashSet<u64>,
     hasher: RandomState,
+    streaming: Streaming,
+    /// The reply, if it turned out to be a stream. The lock only makes it `Sync`.
+    events: Option<Mutex<Box<Events>>>,
 }
 
 impl Pager {
@@ -30,7 +36,24 @@ impl Pager {
         let entry = invoker.registry().open(tool, &context.caller)?;
         let arguments = with_largest_page(&entry.checker().definition, arguments);
         let next = Some(NextPage::Arguments(arguments));
-        Ok(Self { tool: entry.name(), next, seen: HashSet::new(), hasher: RandomState::new() })
+        Ok(Self {
+            tool: entry.name(),
+            next,
+            seen: HashSet::new(),
+            hasher: RandomState::new(),
+            streaming: Streaming::Events,
+            events: None,
+        })
+    }
+
+    /// Takes a bounded part of a stream as one page, in place of each event as it comes.
+    pub fn bounded(self) -> Self {
+        Self { streaming: Streaming::Collect, ..self }
+    }
+
+    /// Returns whether the next page is the next events of an open stream, and so is no call.
+    pub fn is_streaming(&self) -> bool {
+        self.events.is_some()
     }
 
     /// Returns what is still to be fetched. After an error, that is the page that failed.
@@ -45,6 +68,9 @@ impl Pager {
         invoker: &Invoker,
         context: &Context,
     ) -> Result<Option<Outcome>, CallError> {
+        if self.is_streaming() {
+            return self.next_events().await.map(Some);
+        }
         let tool = self.tool;
         let error = |problem| Err(CallError::Paging { tool, problem });
         let arguments = match &self.next {
@@ -58,9 +84,14 @@ impl Pager {
             Some(NextPage::Arguments(arguments)) => arguments.clone(),
         };
         let position = serde_json::to_string(&arguments).unwrap_or_default();
-        let mut page = invoker.invoke(tool, arguments, context).await?;
-        if matches!(&page.content, crate::reply::Content::Empty) {
-            page.content = crate::reply::Content::Json("[]".to_owned());
+        let context = Context { streaming: self.streaming, ..context.clone() };
+        let mut page = invoker.invoke(tool, arguments, &context).await?;
+        if let Some(OpenBody::Events(events)) = page.take_open_body() {
+            self.events = Some(events.into());
+            return self.next_events().await.map(Some);
+        }
+        if matches!(&page.content, Content::Empty) {
+            page.content = Content::Json("[]".to_owned());
         }
         let Some((_, items)) = page.list() else { return error(PagingProblem::NoList) };
         // Several pages may be empty, but not at one position.
@@ -69,5 +100,22 @@ impl Pager {
         }
         self.next = page.next.clone();
         Ok(Some(page))
+    }
+
+    /// Waits for an event, and returns it with all that came with it. At the end there are none.
+    async fn next_events(&mut self) -> Result<Outcome, CallError> {
+        let mut page = Outcome::default();
+        let mut items = Vec::new();
+        if let Some(Ok(events)) = self.events.as_mut().map(Mutex::get_mut) {
+            items.extend(events.next().await?);
+            items.extend(std::iter::from_fn(|| events.next_ready()));
+            page.notes.extend(events.sealed_note());
+        }
+        if items.is_empty() {
+            self.next = None;
+            self.events = None;
+        }
+        page.content = Content::Json(json::array(items.iter().map(Event::to_json)));
+        Ok(page)
     }
 }

@@ -11,7 +11,7 @@ use crate::error::Setting;
 use crate::json;
 use crate::reply::fit;
 use crate::text::clip;
-use crate::upstream::Scrubber;
+use crate::upstream::{Scrubber, StreamedBody};
 
 /// The most characters that are shown of one string.
 const MAX_STRING_CHARACTERS: usize = 400;
@@ -46,10 +46,12 @@ impl Call<'_> {
         }
         let accepted = self.arguments.as_object().into_iter().flatten();
         let arguments = accepted.map(|(name, value)| {
-            let holds_secret = self.secrets.iter().any(|found| found.argument == *name);
-            let sealed =
-                self.given.as_ref().filter(|_| holds_secret).and_then(|given| given.get(name));
-            (name.as_str(), sealed.unwrap_or(value))
+            // Such a value is shown as it was given: with a secret's name, or a file's.
+            let given = self.given.as_ref().and_then(|given| given.get(name)).filter(|given| {
+                self.secrets.iter().any(|found| found.argument == *name)
+                    || given.to_string().contains("\"file:")
+            });
+            (name.as_str(), given.unwrap_or(value))
         });
         let fixed = self.definition().request.fixed.iter();
         for (name, value) in arguments.chain(fixed.map(|fixed| (&*fixed.slot.name, &fixed.value))) {
@@ -58,6 +60,9 @@ impl Call<'_> {
         }
         for found in self.secrets.iter().filter(|_| self.entry.name() != REVEAL_SECRET) {
             lines.push(format!("It sends {} in `{}`.", found.secret.origin(), found.argument));
+        }
+        if let Some(destination) = &self.destination {
+            lines.push(format!("It saves the reply as {}.", json::quoted(&destination.path)));
         }
         // These reorder or hide the text around them.
         let is_invisible = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -70,7 +75,11 @@ impl Call<'_> {
             return format!("`{}` sends no request of its own.", self.entry.name());
         };
         let connection = &self.entry.backend.connection;
-        let preview = connection.preview(self.definition(), request, &self.context.caller);
+        let mut request = request.clone();
+        if let Some(body) = request.extensions().get::<StreamedBody>() {
+            *request.body_mut() = format!("({} bytes, streamed from a file)", body.length()).into();
+        }
+        let preview = connection.preview(self.definition(), &request, &self.context.caller);
         let mut scrubber = Scrubber::default();
         self.secrets
             .iter()

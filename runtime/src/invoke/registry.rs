@@ -244,6 +244,12 @@ impl Entry {
             && !matches!(self.verdict(Effect::Destroy), Verdict::Off(_))
     }
 
+    /// Returns whether it takes `save_to`. Of the tools that find or call others, only those do
+    /// that stand for one call.
+    pub fn can_save(&self) -> bool {
+        !matches!(self.kind, Kind::Meta(_)) || self.checker().declares("arguments")
+    }
+
     pub fn is_open_to(&self, caller: &Caller) -> bool {
         self.off().is_none() && (self.effect() == Effect::Read || !caller.read_only())
     }

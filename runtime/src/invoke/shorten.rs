@@ -15,9 +15,12 @@ const CONTINUATION_BYTES: usize = 100;
 /// The top-level fields in which a successful reply may report a partial failure.
 const ERROR_FIELDS: &[&str] = &["error", "errors", "failed", "failures", "warning", "warnings"];
 
-/// Returns one reply as a model should get it.
-pub fn for_model(outcome: Outcome, call: &Call<'_>, view: &View) -> Outcome {
-    with_pages(outcome, call, view, &[])
+/// Returns the outcome as the call's audience should get it.
+pub fn for_audience(outcome: Outcome, call: &Call<'_>) -> Outcome {
+    match &call.view {
+        Some(view) => with_pages(outcome, call, view, &[]),
+        None => outcome,
+    }
 }
 
 /// Does the same for a reply that was put together from these pages.
@@ -219,6 +222,6 @@ fn room(outcome: &Outcome, budget: usize) -> usize {
     budget.saturating_sub(outcome.notes_text(budget / 2).len()).max(budget / 3)
 }
 
-fn shape_of(json: &str, budget: usize) -> String {
+pub fn shape_of(json: &str, budget: usize) -> String {
     Shape::infer(json).render(&NamedShapes::default(), (budget / 40).min(200))
 }

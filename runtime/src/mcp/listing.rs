@@ -6,13 +6,19 @@ use rmcp::model::{Tool, ToolAnnotations};
 
 use super::Server;
 use crate::catalogue::{Definition, Expose, make_portable};
-use crate::invoke::{Entry, Kind, View};
+use crate::invoke::{Destination, Entry, Kind, View};
 use crate::search;
 
 /// Said once here, these need no description in each tool.
 const ABOUT_REPLIES: &str = "reply_fields keeps only the named dotted paths of a reply, through \
     arrays. reply_items fetches pages until it has that many items. A list is complete unless a \
     Next: line gives the next call's arguments.";
+
+const ABOUT_BYTES: &str = "A base64 argument also takes text:TEXT.";
+const ABOUT_FILES: &str = "A bytes or base64 argument also takes text:TEXT or file:PATH, and any \
+    call takes save_to: PATH. Paths are relative to this server's folder.";
+const ABOUT_FILES_IN_SCRIPTS: &str =
+    "Scripts also have files.read(path), files.write(path, data) and files.list().";
 
 impl Server {
     pub(super) fn instructions(&self) -> String {
@@ -24,6 +30,10 @@ impl Server {
         let mut parts: Vec<_> = own.collect();
         if has_replies {
             parts.push(ABOUT_REPLIES);
+        }
+        parts.push(if self.0.invoker.files().is_some() { ABOUT_FILES } else { ABOUT_BYTES });
+        if self.0.invoker.files().is_some() && self.0.expose == Expose::Code {
+            parts.push(ABOUT_FILES_IN_SCRIPTS);
         }
         parts.join("\n\n")
     }
@@ -43,22 +53,27 @@ impl Server {
                 definition
             });
             let own = registry.built_in_tools().iter();
-            let own =
-                own.filter(|entry| matches!(entry.kind, Kind::BuiltIn(_)) && entry.off().is_none());
+            let own = own.filter(|entry| {
+                matches!(entry.kind, Kind::BuiltIn(_))
+                    && !entry.name().contains('.')
+                    && entry.off().is_none()
+            });
             let own = search::listing(
                 registry,
                 own.map(Entry::definition).collect(),
                 &self.instructions(),
             );
-            api_tools
-                .chain(own)
-                .map(|definition| {
-                    let output_schema = self.output_schema(&definition);
-                    let mut tool = listed(definition);
-                    tool.output_schema = output_schema;
-                    tool
-                })
-                .collect()
+            let finish = |mut definition: Definition| {
+                let can_save = registry.get(&definition.name).is_some_and(Entry::can_save);
+                if can_save && self.0.invoker.files().is_some() {
+                    Destination::declare_in(&mut definition);
+                }
+                let output_schema = self.output_schema(&definition);
+                let mut tool = listed(definition);
+                tool.output_schema = output_schema;
+                tool
+            };
+            api_tools.chain(own).map(finish).collect()
         })
     }
 }

@@ -1,7 +1,7 @@
 //! An outcome as the content blocks of a tool's result.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rmcp::model::{CallToolResult, ContentBlock};
+use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 
 use super::Server;
 use crate::catalogue::Expose;
@@ -16,7 +16,39 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 /// Models take images of up to 5 MB in base64.
 const MAX_IMAGE_BYTES: usize = 3_750_000;
 
+/// Some clients hand an attachment to the model as base64, at about a token for every two bytes.
+const MAX_ATTACHED_BYTES: usize = 256 << 10;
+
 impl Server {
+    /// Does what [`call_tool`](Self::call_tool) does, and saves the reply as the new file `path`.
+    #[cfg(feature = "cli")]
+    pub(crate) async fn call_tool_to_file(
+        &self,
+        name: &str,
+        arguments: crate::invoke::Arguments,
+        path: &std::path::Path,
+    ) -> CallToolResult {
+        use crate::invoke::{Consent, Context, Destination};
+
+        let mut context = Context::for_model(Default::default(), Consent::Unavailable);
+        let result = match Destination::anywhere(path) {
+            Ok(output) => {
+                context.output = Some(output);
+                self.0.invoker.invoke(name, arguments, &context).await
+            }
+            Err(error) => {
+                Err(CallError::new(format!("{} can't be created: {error}.", path.display())))
+            }
+        };
+        self.result_of(name, result)
+    }
+
+    /// Returns whether calls can read and write files.
+    #[cfg(feature = "mount")]
+    pub(crate) fn has_folder(&self) -> bool {
+        self.0.invoker.files().is_some()
+    }
+
     /// Returns the result of a call of `tool`: the reply in one block, and any notes in a second.
     pub(super) fn result_of(
         &self,
@@ -28,7 +60,11 @@ impl Server {
         let mut error = match result {
             Ok(outcome) => {
                 let structured = self.structured_content(tool, &outcome, budget);
-                let mut result = CallToolResult::success(blocks(outcome, budget));
+                let mut result = CallToolResult::success(blocks(
+                    outcome,
+                    budget,
+                    self.0.invoker.files().is_some(),
+                ));
                 result.structured_content = structured;
                 return result;
             }
@@ -45,19 +81,45 @@ impl Server {
     }
 }
 
-fn blocks(outcome: Outcome, budget: usize) -> Vec<ContentBlock> {
+fn blocks(outcome: Outcome, budget: usize, has_folder: bool) -> Vec<ContentBlock> {
     let notes = outcome.notes_text(budget / 2);
-    let reply = match outcome.content {
-        Content::Json(text) | Content::Text(text) => ContentBlock::text(text),
-        Content::Empty => ContentBlock::text(format!("{}, with no content.", outcome.status)),
-        Content::Binary { media_type, bytes }
-            if IMAGE_TYPES.contains(&media_type.as_str()) && bytes.len() <= MAX_IMAGE_BYTES =>
-        {
-            ContentBlock::image(BASE64_STANDARD.encode(bytes), media_type)
-        }
-        binary => ContentBlock::text(binary.summary(budget)),
+    let mut blocks = match outcome.content {
+        Content::Json(text) | Content::Text(text) => vec![ContentBlock::text(text)],
+        Content::Empty => vec![ContentBlock::text(format!("{}, with no content.", outcome.status))],
+        Content::Binary { media_type, bytes } => binary_blocks(media_type, &bytes, has_folder),
     };
-    if notes.is_empty() { vec![reply] } else { vec![reply, ContentBlock::text(notes)] }
+    if !notes.is_empty() {
+        blocks.push(ContentBlock::text(notes));
+    }
+    blocks
+}
+
+/// Returns an image as an image. Other bytes get a description, and go along with it if they are
+/// few and there is no folder to save them in.
+fn binary_blocks(mut media_type: String, bytes: &[u8], has_folder: bool) -> Vec<ContentBlock> {
+    let data = || BASE64_STANDARD.encode(bytes);
+    if IMAGE_TYPES.contains(&media_type.as_str()) && bytes.len() <= MAX_IMAGE_BYTES {
+        return vec![ContentBlock::image(data(), media_type)];
+    }
+    if media_type.is_empty() {
+        media_type = "application/octet-stream".to_owned();
+    }
+    let about = format!("Binary content ({}, {} bytes)", clip(&media_type, 100), bytes.len());
+    let text = |rest: &str| ContentBlock::text(format!("{about}{rest}"));
+    if has_folder {
+        vec![text(", which is not shown. `save_to` saves such a reply as a file.")]
+    } else if bytes.len() > MAX_ATTACHED_BYTES {
+        vec![text(
+            ", which is too large to attach. `save_to` saves it as a file if the server is started \
+             with `--files DIR`, and so does the server's command `call --output FILE`.",
+        )]
+    } else if media_type.starts_with("audio/") {
+        vec![text(", attached."), ContentBlock::audio(data(), media_type)]
+    } else {
+        let resource =
+            ResourceContents::blob(data(), "toolmill://reply").with_mime_type(media_type);
+        vec![text(", attached."), ContentBlock::resource(resource)]
+    }
 }
 
 impl From<CallError> for CallToolResult {

@@ -48,6 +48,10 @@ impl Server {
     /// Returns the server as a tower service, open to the requests that `gate` admits.
     pub fn mount(&self, gate: Gate) -> Result<Mount, SetupError> {
         gate.check(self.connections())?;
+        if self.has_folder() {
+            let problem = "can't be served over HTTP, where all callers would share it";
+            return Err(SetupError::invalid("the folder for files (--files)", problem));
+        }
         // The gate checks hosts and origins, for the manifest as well.
         let mut config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)

@@ -4,12 +4,14 @@
 
 mod content;
 mod envelope;
+mod events;
 mod fit;
 mod html;
 mod select;
 
 pub use content::{Content, syntax_of};
 pub use envelope::{Unwrapped, unwrap};
+pub use events::{Event, EventParser, Framing};
 pub use fit::{fit, fit_text};
 pub use html::{is_html_page, visible_text};
 pub use select::{Selected, Selector};

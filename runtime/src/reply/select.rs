@@ -51,6 +51,16 @@ impl Selector {
         self.include.iter().map(Path::to_string).chain(excluded).collect()
     }
 
+    /// Returns the selector for the value at `base`, with `data.id` as `id` if that is `data`.
+    pub fn relative_to(self, base: &Path) -> Self {
+        let strip = |path: Path| match path.steps().strip_prefix(base.steps()) {
+            Some(rest) if !base.is_root() => Path::from_steps(rest.iter().cloned()),
+            _ => path,
+        };
+        let include = self.include.into_iter().map(strip).collect();
+        Self { include, exclude: self.exclude.into_iter().map(strip).collect() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.include.is_empty() && self.exclude.is_empty()
     }

@@ -21,8 +21,18 @@ struct Parts {
     content: Option<Value>,
     encodings: Vec<(&'static str, Encoding<&'static str>)>,
     filenames: Vec<(&'static str, String)>,
+    files: Vec<FileInfo>,
     /// The first value that JSON can't hold.
     mismatch: Option<Mismatch>,
+}
+
+/// A file that is streamed. Until the request is sent, a placeholder stands for its bytes.
+#[derive(Clone, Debug)]
+pub(crate) struct FileInfo {
+    pub placeholder: [u8; 32],
+    pub name: String,
+    /// The type that its name implies.
+    pub media_type: Option<&'static str>,
 }
 
 impl Body {
@@ -63,6 +73,7 @@ impl Body {
             content: None,
             encodings: Vec::new(),
             filenames: Vec::new(),
+            files: Vec::new(),
             mismatch: None,
         }))
     }
@@ -116,6 +127,12 @@ impl Body {
         self.0.mismatch.take()
     }
 
+    #[cfg(feature = "client")]
+    pub(super) fn with_files(mut self, files: Vec<FileInfo>) -> Self {
+        self.0.files = files;
+        self
+    }
+
     fn encoding(mut self, field: &'static str, encoding: Encoding<&'static str>) -> Self {
         self.0.encodings.push((field, encoding));
         self
@@ -138,7 +155,10 @@ impl Body {
             }
             (BodyFormat::Binary, _) => {
                 let Binary(bytes) = Binary::from_json(&content).ok()?;
-                return Some((media_type_of(&bytes, body.media_type).to_owned(), bytes));
+                return Some((
+                    choose_media_type(body.type_of(&bytes), body.media_type).to_owned(),
+                    bytes,
+                ));
             }
             (BodyFormat::Form | BodyFormat::Multipart | BodyFormat::Text, _) => {
                 plain_text(&content).into()
@@ -191,13 +211,32 @@ impl Parts {
         }
     }
 
+    fn file(&self, bytes: &[u8]) -> Option<&FileInfo> {
+        self.files.iter().find(|file| file.placeholder == bytes)
+    }
+
+    /// Returns the media type that a file's name or its first bytes show.
+    fn type_of(&self, bytes: &[u8]) -> Option<&'static str> {
+        match self.file(bytes) {
+            Some(file) => file.media_type,
+            None => infer::get(bytes).map(|kind| kind.mime_type()),
+        }
+    }
+
     fn file_part(&self, name: &str, media_types: &'static str, bytes: Vec<u8>) -> Part {
         // Some APIs tell a file's kind by its extension alone.
         let filename = find(&self.filenames, name).cloned().unwrap_or_else(|| {
+            if let Some(file) = self.file(&bytes) {
+                return file.name.clone();
+            }
             let extension = infer::get(&bytes).map(|kind| kind.extension());
             extension.map_or(name.to_owned(), |extension| format!("{name}.{extension}"))
         });
-        let media_type = media_type_of(&bytes, media_types);
+        // For a part, `application/octet-stream` is only the default.
+        let named = self.file(&bytes).and_then(|file| file.media_type);
+        let named = named.filter(|_| media_types == "application/octet-stream");
+        let media_type =
+            named.unwrap_or_else(|| choose_media_type(self.type_of(&bytes), media_types));
         Part { filename: Some(filename), ..Part::new(name, Some(media_type), bytes) }
     }
 }
@@ -215,10 +254,10 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-/// The one of `allowed`, a list that may hold wildcards, that describes `bytes` best.
-fn media_type_of(bytes: &[u8], allowed: &'static str) -> &'static str {
+/// Returns `shown` if `allowed`, a list that may hold wildcards, covers it, or else one of the list.
+fn choose_media_type(shown: Option<&'static str>, allowed: &'static str) -> &'static str {
     let mut allowed = allowed.split(',').map(str::trim);
-    let shown = infer::get(bytes).map(|kind| kind.mime_type()).filter(|shown| {
+    let shown = shown.filter(|shown| {
         let covers = |range: &str| match range.strip_suffix('*') {
             Some(family) => family == "*/" || shown.starts_with(family),
             None => range == *shown,

@@ -13,6 +13,8 @@ use http::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue};
 use serde_json::Value;
 
 pub use body::Body;
+#[cfg(feature = "client")]
+pub(crate) use body::FileInfo;
 pub use encoding::{BodyFormat, Encoding, Escape, Layout, Location, Style};
 
 use crate::typed::{Argument, Mismatch};
@@ -123,6 +125,13 @@ impl Request {
     /// Sets the body.
     pub fn body(mut self, body: Body) -> Self {
         self.0.body = Some(body);
+        self
+    }
+
+    /// Gives the names and the types of the files whose placeholders the body holds.
+    #[cfg(feature = "client")]
+    pub(crate) fn with_files(mut self, files: Vec<FileInfo>) -> Self {
+        self.0.body = self.0.body.take().map(|body| body.with_files(files));
         self
     }
 

@@ -14,9 +14,8 @@ use super::rehearsal::{Decision, Rehearsal};
 use super::report::UnreadPages;
 use super::session::Failure;
 use super::writes::Writes;
-use crate::catalogue::Effect;
 use crate::error::{CallError, Refusal};
-use crate::invoke::{Arguments, Context, Invoker, Kind, Note, Outcome, Pager};
+use crate::invoke::{Arguments, Call, Context, Invoker, Kind, Note, Outcome, Pager};
 use crate::paging::NextPage;
 use crate::reply::Content;
 use crate::search::script_tool;
@@ -108,7 +107,9 @@ impl<'a> Calls<'a> {
         }
 
         // If this fails then so does `invoke`, which also logs the failure.
-        let call = invoker.prepare(tool, arguments.clone(), context).ok();
+        let is_call = !pager.as_ref().is_some_and(Pager::is_streaming);
+        let call =
+            is_call.then(|| invoker.prepare(tool, arguments.clone(), context).ok()).flatten();
         if let (Some(call), Some(rehearsal)) = (&call, &mut self.rehearsal) {
             match rehearsal.decide(call) {
                 Decision::Send => {}
@@ -116,7 +117,7 @@ impl<'a> Calls<'a> {
                 Decision::GoLive => self.rehearsal = None,
             }
         }
-        let write = call.filter(|call| call.effect() != Effect::Read);
+        let write = call.filter(Call::changes_something);
         let write = write.map(|call| self.writes.start(&call, &arguments));
         self.unread_pages.follow(tool, &arguments);
         Ok(Box::pin(async move {

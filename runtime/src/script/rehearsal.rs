@@ -83,15 +83,15 @@ impl Rehearsal {
     }
 
     pub fn decide(&mut self, call: &Call<'_>) -> Decision {
-        let decision = match (call.needs_consent(), call.effect()) {
+        let decision = match (call.needs_consent(), call.changes_something()) {
             (true, _) => {
                 self.to_confirm.push(HeldCall::new(call));
                 Decision::Hold
             }
-            (false, Effect::Read) if !self.has_held() => return Decision::Send,
-            (false, Effect::Read) => Decision::Send,
-            (false, _) if !self.may_need_consent && !self.has_held() => return Decision::GoLive,
-            (false, _) => {
+            (false, false) if !self.has_held() => return Decision::Send,
+            (false, false) => Decision::Send,
+            (false, true) if !self.may_need_consent && !self.has_held() => return Decision::GoLive,
+            (false, true) => {
                 self.other_held += 1;
                 Decision::Hold
             }

@@ -38,7 +38,12 @@ impl CallTool {
         let given = |name| &call.arguments[name];
         let view = View::parse(self.name(), given(View::FIELDS), given(View::ITEMS))?;
         let audience = Audience::Model(view.or(call.view.clone().unwrap_or_default()));
-        let context = Context { audience, ceiling: self.0, ..call.context.clone() };
+        let context = Context {
+            audience,
+            ceiling: self.0,
+            output: call.destination.clone(),
+            ..call.context.clone()
+        };
         let mut outcome = match call.invoker.invoke(name, arguments, &context).await {
             Err(CallError::Refused { reason: Refusal::OverCeiling { effect, .. }, tool })
                 if tool == name =>

@@ -75,8 +75,8 @@ impl<'a> Hider<'a> {
 
     /// Returns a scrubber that finds the secrets where they stand a second time, as a password does
     /// in a connection string: those that the call sent, and those that were sealed in its reply.
-    pub fn echoes(&self, sent: &[SecretUse]) -> Scrubber {
-        let mut scrubber = echoes_of(sent);
+    pub fn echoes(&self, sent: Scrubber) -> Scrubber {
+        let mut scrubber = sent;
         let texts = self.sealed.iter().filter(|(value, _)| value.starts_with('"'));
         let texts = texts.map(|(value, mark)| (json::name(value), mark));
         for (text, mark) in texts.filter(|(text, _)| is_distinctive(text)).take(MAX_ECHOED_SECRETS)

@@ -1,23 +1,29 @@
 //! The body of a reply that is read as it arrives.
 
 use std::fmt;
-use std::pin::pin;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::future::{BoxFuture, Either, select};
 
 use super::chunks::Chunks;
 use super::delivery::Delivery;
 use super::limits::Permit;
 use super::{Error, Scrubber};
+use crate::clock::Clock;
 
-/// The body of a reply from [`Connection::open`](super::Connection::open), decompressed but not
-/// masked, and of any size. The call counts as in flight until this is dropped.
+/// The body of a reply, decompressed but not masked.
+#[derive(Debug)]
+pub enum Payload {
+    /// All of it.
+    Whole(Bytes),
+    /// None of it has been read yet.
+    Stream(Box<ReplyBody>),
+}
+
+/// A body of any size. The call counts as in flight until this is dropped.
 pub struct ReplyBody {
     pub(super) chunks: Chunks,
-    /// Ends when the call's `timeout` is up, and is then `None`.
-    pub(super) deadline: Option<BoxFuture<'static, ()>>,
+    pub(super) clock: Clock,
     pub(super) timeout: Duration,
     pub(super) delivery: Delivery,
     pub(super) scrubber: Scrubber,
@@ -25,21 +31,17 @@ pub struct ReplyBody {
 }
 
 impl ReplyBody {
-    /// Returns the next chunk, or `None` at the end. It fails once the call's deadline has passed.
-    /// Nothing is lost if the future is dropped.
+    /// Returns the next chunk, or `None` at the end. It fails if nothing comes within the call's
+    /// timeout. Nothing is lost if the future is dropped.
     pub async fn chunk(&mut self) -> Result<Option<Bytes>, Error> {
-        let error = if let Some(deadline) = &mut self.deadline
-            && let Either::Right((next, _)) = select(deadline, pin!(self.chunks.next())).await
-        {
-            match next {
-                Ok(chunk) => return Ok(chunk),
-                Err(error) => error,
-            }
-        } else {
-            self.deadline = None;
-            Error::Timeout(self.timeout)
-        };
-        Err(self.delivery.explain(error.masked(&self.scrubber)))
+        let next = self.clock.timeout(self.timeout, self.chunks.next()).await;
+        let next = next.unwrap_or(Err(Error::Timeout(self.timeout)));
+        next.map_err(|error| self.delivery.explain(error.masked(&self.scrubber)))
+    }
+
+    /// Returns the length of the rest of the body, if the API stated it.
+    pub fn length(&self) -> Option<usize> {
+        self.chunks.length()
     }
 }
 

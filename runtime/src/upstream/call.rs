@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_util::future::Either;
+use http::response::Parts;
 use http::{Request, Response, StatusCode};
 use web_time::Instant;
 
@@ -13,6 +15,9 @@ use super::delivery::{Delivery, OutcomeUnknown};
 use super::redirect::Redirects;
 use super::{Caller, Error, Scrubber, Secret, retry};
 use crate::catalogue::{Definition, Effect, Scheme};
+
+/// Given a reply's head and its stated length, returns whether its body is read as it arrives.
+pub type Streams<'a> = dyn Fn(&Parts, Option<usize>) -> bool + Sync + 'a;
 
 /// The state that a call keeps between its requests.
 pub(super) struct Call<'a> {
@@ -60,7 +65,7 @@ impl<'a> Call<'a> {
     }
 
     /// Returns the first reply that isn't worth a retry, with its headers masked.
-    pub(super) async fn head(&mut self) -> Result<Response<Chunks>, Error> {
+    async fn head(&mut self) -> Result<Response<Chunks>, Error> {
         loop {
             let outcome = self.attempt().await;
             if outcome.as_ref().is_ok_and(|reply| reply.status() == StatusCode::UNAUTHORIZED)
@@ -80,14 +85,21 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Returns a reply with its whole body. A body that breaks off may be asked for again.
-    pub(super) async fn whole(&mut self) -> Result<Response<Bytes>, Error> {
+    /// Returns a reply with its whole body, or with the body unread if it `streams`. A body that
+    /// breaks off may be asked for again.
+    pub(super) async fn reply(
+        &mut self,
+        streams: &Streams<'_>,
+    ) -> Result<Response<Either<Bytes, Chunks>>, Error> {
         loop {
             let (head, mut chunks) = self.head().await?.into_parts();
+            if streams(&head, chunks.length()) {
+                return Ok(Response::from_parts(head, Either::Right(chunks)));
+            }
             self.status = head.status;
             let body = self.api.buffers.read(&mut chunks, &mut self.waited_for_memory).await;
             let error = match body {
-                Ok(body) => return Ok(Response::from_parts(head, body)),
+                Ok(body) => return Ok(Response::from_parts(head, Either::Left(body))),
                 Err(error) => error,
             };
             let pause = self.pause_before_retry(Err(&error)).ok_or(error)?;

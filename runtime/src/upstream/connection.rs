@@ -4,19 +4,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::future::{Either, select};
+use futures_util::future::Either;
 use http::header::ACCEPT;
 use http::{HeaderMap, HeaderValue, Request, Response, Uri};
 
 use super::buffers::Buffers;
-use super::call::Call;
+use super::call::{Call, Streams};
 use super::caller::Key;
 use super::credentials::{Credentials, Selected, attach, register_secret};
 use super::limits::Limits;
 use super::secret::MASK;
 use super::target::Target;
 use super::transport::Transport;
-use super::{Caller, Error, ReplyBody, Scrubber, Secret, SetupError, Upstream, headers, preview};
+use super::{
+    Caller, Error, Payload, ReplyBody, Scrubber, Secret, SetupError, StreamedBody, Upstream,
+    headers, preview,
+};
 use crate::catalogue::{Catalogue, Definition, Scheme};
 use crate::clock::Clock;
 
@@ -43,55 +46,50 @@ pub(super) struct Shared {
 }
 
 impl Connection {
-    /// Sends a request whose URI is a path and a query, and returns once the reply's head is in.
+    /// Sends a request whose URI is a path and a query. Given the reply's head and its length, if
+    /// that is stated, `streams` says whether to return at once and leave the body to the caller.
     ///
-    /// Any status is `Ok`. Secrets are masked in headers and errors, but not in the body.
+    /// Any status is `Ok`. Secrets are masked in headers and errors, but not in the body. A large
+    /// body that was read counts towards the limit on all replies' memory until it is dropped.
     /// `retries` is kept up to date, so that it is right even if the future is dropped, which stops
     /// the request.
-    pub async fn open(
+    pub async fn exchange(
         &self,
         definition: &Definition,
         request: Request<Bytes>,
         caller: &Caller,
         retries: &mut u32,
-    ) -> Result<Response<ReplyBody>, Error> {
+        streams: &Streams<'_>,
+    ) -> Result<Response<Payload>, Error> {
         let api = &*self.0;
         let request = api.prepare(definition, request, caller)?;
         let permit = api.limits.admit(caller.share)?;
-        let mut call = Call::new(api, definition, request, caller, retries);
-        let mut deadline = api.clock.sleep(api.timeout);
-        let outcome = match select(Box::pin(call.head()), &mut deadline).await {
-            Either::Left((outcome, _)) => Some(outcome),
-            Either::Right(_) => None,
-        };
-        Ok(call.finish(outcome)?.map(|chunks| ReplyBody {
-            chunks,
-            deadline: Some(deadline),
-            timeout: api.timeout,
-            delivery: call.delivery,
-            scrubber: call.scrubber,
-            _permit: permit,
-        }))
-    }
-
-    /// Does what [`open`](Self::open) does, and reads the whole body.
-    ///
-    /// A large body counts towards the limit on all replies' memory until it is dropped. Copy it if
-    /// you keep it.
-    pub async fn fetch(
-        &self,
-        definition: &Definition,
-        request: Request<Bytes>,
-        caller: &Caller,
-        retries: &mut u32,
-    ) -> Result<Response<Bytes>, Error> {
-        let api = &*self.0;
-        let request = api.prepare(definition, request, caller)?;
-        let _permit = api.limits.admit(caller.share)?;
+        let upload = request.extensions().get::<StreamedBody>().cloned();
         let mut call = Call::new(api, definition, request, caller, retries);
         // Boxed, since every future around this one would copy its kilobytes as it moves.
-        let outcome = api.clock.timeout(api.timeout, Box::pin(call.whole())).await;
-        call.finish(outcome)
+        let mut reply = Box::pin(call.reply(streams));
+        let mut sent = 0;
+        let outcome = loop {
+            let outcome = api.clock.timeout(api.timeout, &mut reply).await;
+            // An upload may take as long as it keeps moving.
+            let before =
+                std::mem::replace(&mut sent, upload.as_ref().map_or(0, StreamedBody::sent));
+            if outcome.is_some() || sent == before {
+                break outcome;
+            }
+        };
+        drop(reply);
+        Ok(call.finish(outcome)?.map(|body| match body {
+            Either::Left(whole) => Payload::Whole(whole),
+            Either::Right(chunks) => Payload::Stream(Box::new(ReplyBody {
+                chunks,
+                clock: api.clock.clone(),
+                timeout: api.timeout,
+                delivery: call.delivery,
+                scrubber: call.scrubber,
+                _permit: permit,
+            })),
+        }))
     }
 
     /// Returns the request as it would go out, with its credentials masked.

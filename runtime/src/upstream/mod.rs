@@ -27,6 +27,7 @@ mod secret;
 
 mod target;
 mod transport;
+mod upload;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -37,7 +38,7 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use http_body_util::Full;
 use tower::{BoxError, Service};
 
-pub use body::ReplyBody;
+pub use body::{Payload, ReplyBody};
 pub use caller::{Caller, Forwarded};
 pub(crate) use caller::{Key, ShareKey};
 pub use connection::Connection;
@@ -51,6 +52,8 @@ pub(crate) use scrubber::Scrubber;
 pub(crate) use secret::is_credential_header;
 pub(crate) use secret::{Secret, mark_if_credential};
 pub(crate) use transport::Transport;
+pub(crate) use upload::StreamedBody;
+pub use upload::Upload;
 #[cfg(feature = "network")]
 pub(crate) use {reach::is_loopback, target::http_url};
 

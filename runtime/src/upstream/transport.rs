@@ -1,6 +1,9 @@
 //! Sends one request through any tower service.
 
+use std::io;
+
 use bytes::Bytes;
+use futures_util::TryStreamExt;
 use http::header::{ACCEPT, CONTENT_LENGTH, HOST, TRANSFER_ENCODING, USER_AGENT};
 use http::{HeaderValue, Request, Response};
 use http_body::Body;
@@ -8,9 +11,9 @@ use http_body_util::{BodyExt, Full};
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, Service, ServiceExt};
 
-use super::Error;
 use super::chunks::{Chunks, RawBody};
 use super::headers::DEFAULT_USER_AGENT;
+use super::{Error, StreamedBody};
 
 const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 
@@ -19,6 +22,8 @@ pub(crate) struct Transport {
     service: BoxCloneSyncService<Request<Full<Bytes>>, Response<RawBody>, BoxError>,
     pub(super) is_in_process: bool,
     pub(super) has_client_cert: bool,
+    /// Whether the service sends the [`StreamedBody`] among a request's extensions.
+    pub(super) can_stream: bool,
 }
 
 impl Transport {
@@ -37,6 +42,7 @@ impl Transport {
             service: BoxCloneSyncService::new(service),
             is_in_process: false,
             has_client_cert: false,
+            can_stream: false,
         }
     }
 
@@ -49,6 +55,13 @@ impl Transport {
         &self,
         mut request: Request<Bytes>,
     ) -> Result<Response<Chunks>, Error> {
+        if !self.can_stream
+            && let Some(body) = request.extensions_mut().remove::<StreamedBody>()
+        {
+            let chunks: io::Result<Vec<_>> = Box::pin(body.open().try_collect()).await;
+            let chunks = chunks.map_err(|error| Error::Broken { cause: error.to_string() })?;
+            *request.body_mut() = chunks.concat().into();
+        }
         self.set_framing(&mut request);
         let response = self.service.clone().oneshot(request.map(Full::new)).await;
         response.map(Chunks::of).map_err(Error::from_transport)
@@ -72,7 +85,8 @@ impl Transport {
     /// Sets the headers that say where a request goes and where it ends, which are never an
     /// argument's to set.
     fn set_framing(&self, request: &mut Request<Bytes>) {
-        let length = request.body().len();
+        let streamed = request.extensions().get::<StreamedBody>();
+        let length = streamed.map_or(request.body().len() as u64, StreamedBody::length);
         // Some servers refuse an empty POST that doesn't say that it is empty.
         let has_length =
             length > 0 || matches!(request.method().as_str(), "POST" | "PUT" | "PATCH");

@@ -70,9 +70,15 @@ async fn an_open_body_yields_what_has_come_and_holds_its_place_until_it_is_dropp
     };
     let connection = connect(Upstream::in_process(Router::new().fallback(events)).max_in_flight(1));
     let (definition, request) = operation("GET /");
-    let open =
-        async || connection.open(&definition, request.clone(), &Caller::default(), &mut 0).await;
-    let mut body = open().await.unwrap().into_body();
+    let open = async || {
+        connection
+            .exchange(&definition, request.clone(), &Caller::default(), &mut 0, &|_, _| true)
+            .await
+    };
+    let toolmill_runtime::upstream::Payload::Stream(mut body) = open().await.unwrap().into_body()
+    else {
+        panic!()
+    };
     assert_eq!(body.chunk().await.unwrap().unwrap(), "data: 1\n\n");
     assert_eq!(open().await.unwrap_err(), Error::Busy(1));
     assert!(matches!(body.chunk().await, Err(Error::Timeout(_))));

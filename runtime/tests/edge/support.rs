@@ -16,7 +16,7 @@ use toolmill_runtime::clock::Clock;
 use toolmill_runtime::gate::{Access, Gate};
 use toolmill_runtime::mount::Mount;
 use toolmill_runtime::prelude::{Api, Effect, Operation, Request, Tool, object};
-use toolmill_runtime::upstream::{Caller, Connection, Error, Upstream};
+use toolmill_runtime::upstream::{Caller, Connection, Error, Payload, Upstream};
 use toolmill_runtime::{Builder, Server};
 use tower::ServiceExt;
 
@@ -137,6 +137,33 @@ pub fn operation(line: &str) -> (Definition, Seen) {
 pub async fn send(connection: &Connection, line: &str) -> Result<http::Response<Bytes>, Error> {
     let (definition, request) = operation(line);
     connection.fetch(&definition, request, &Caller::default(), &mut 0).await
+}
+
+/// [`Connection::exchange`] for a reply that is read whole.
+pub trait Fetch {
+    async fn fetch(
+        &self,
+        definition: &Definition,
+        request: Seen,
+        caller: &Caller,
+        retries: &mut u32,
+    ) -> Result<http::Response<Bytes>, Error>;
+}
+
+impl Fetch for Connection {
+    async fn fetch(
+        &self,
+        definition: &Definition,
+        request: Seen,
+        caller: &Caller,
+        retries: &mut u32,
+    ) -> Result<http::Response<Bytes>, Error> {
+        let reply = self.exchange(definition, request, caller, retries, &|_, _| false).await?;
+        Ok(reply.map(|body| match body {
+            Payload::Whole(body) => body,
+            Payload::Stream(_) => unreachable!(),
+        }))
+    }
 }
 
 object! { pub struct ReadNote {} }

@@ -19,6 +19,7 @@ const ORDER: &[&str] = &[
     "upstream",
     "error",
     "by_name",
+    "files",
     "secrets",
     "arguments",
     "reply",

@@ -55,7 +55,7 @@ async fn long_strings_go_before_items_do() {
 #[tokio::test]
 async fn the_last_of_a_writes_results_is_kept() {
     let lines = "{\"ok\":true,\"id\":1}\n".repeat(4_000) + "{\"ok\":false}\n";
-    let reply = response(200, &[("content-type", "application/x-ndjson")], lines);
+    let reply = response(200, &[("content-type", "text/plain")], lines);
     let server = StandIn::answering(reply).behind(&NOTES).build().unwrap();
     let said = call(&server, "create_note", json!({"text": "x"})).await;
     assert!(said.text().ends_with("{\"ok\":false}\n") && said.size() <= 32_000);

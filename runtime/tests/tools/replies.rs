@@ -39,7 +39,7 @@ async fn other_bodies_are_text_or_described() {
         (typed("application/json", b"OK"), "OK"),
         (
             typed("application/x-thing", b"\0\x01"),
-            "Binary content (application/x-thing, 2 bytes), which is not shown.",
+            "Binary content (application/x-thing, 2 bytes), attached.",
         ),
         (response(204, &[], ""), "204 No Content, with no content."),
     ] {

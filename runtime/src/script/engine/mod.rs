@@ -18,6 +18,7 @@ const PRELUDE: &[(&str, &str)] = &[
     ("prelude/errors.js", include_str!("../prelude/errors.js")),
     ("prelude/api.js", include_str!("../prelude/api.js")),
     ("prelude/globals.js", include_str!("../prelude/globals.js")),
+    ("prelude/files.js", include_str!("../prelude/files.js")),
     ("prelude/main.js", include_str!("../prelude/main.js")),
 ];
 

@@ -3,10 +3,11 @@
 import { api } from "./api.js";
 import { deliver, flush, send } from "./channel.js";
 import { describeError } from "./errors.js";
+import { files } from "./files.js";
 import { fixClockAndSeed, globals } from "./globals.js";
 import { decode, encode } from "./json.js";
 
-Object.assign(globalThis, globals, { api });
+Object.assign(globalThis, globals, { api, files });
 
 /** @type {string | undefined} */
 let script;

@@ -18,7 +18,9 @@ impl Error {
     fn consequence(&self) -> Option<&'static str> {
         Some(match self {
             Self::Connect { .. } => "Nothing was sent.",
-            Self::TooLarge { .. } => "Ask for less, with a filter or a smaller page.",
+            Self::TooLarge { .. } => {
+                "Ask for less, with a filter or a smaller page. A file can be saved with `save_to` under `--files DIR`, or with `call --output FILE`."
+            }
             Self::OutOfMemory { .. } => "Try again later, or ask for less.",
             Self::OutcomeUnknown(_) => {
                 "The request may have arrived, so its outcome is unknown. Check whether it took \

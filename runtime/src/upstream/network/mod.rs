@@ -114,6 +114,7 @@ impl Settings {
         });
         let mut transport = Transport::client(service);
         transport.has_client_cert = self.client_cert.is_some();
+        transport.can_stream = true;
         Ok(transport)
     }
 }

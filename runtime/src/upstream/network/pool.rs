@@ -9,8 +9,11 @@ use std::sync::{PoisonError, RwLock};
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_util::TryStreamExt;
 use http::{HeaderMap, Request, Response};
-use http_body_util::Full;
+use http_body::Frame;
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{BodyExt, Either, Full, StreamBody};
 use hyper::body::Incoming;
 use hyper_util::client::legacy::{self, Client};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
@@ -33,13 +36,15 @@ const CONNECTION_WINDOW: u32 = 1 << 30;
 /// Calls share one HTTP/2 connection, so a dead one must be found out.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
+type RequestBody = Either<Full<Bytes>, UnsyncBoxBody<Bytes, std::io::Error>>;
+
 pub(super) struct Pool {
     connector: Connector,
     current: RwLock<Current>,
 }
 
 struct Current {
-    client: Client<Connector, Full<Bytes>>,
+    client: Client<Connector, RequestBody>,
     max_idle: Duration,
 }
 
@@ -53,6 +58,13 @@ impl Pool {
         mut request: Request<Full<Bytes>>,
     ) -> Result<Response<Incoming>, Error> {
         self.connector.proxies.authorize(&mut request);
+        let streamed = request.extensions_mut().remove::<crate::upstream::StreamedBody>();
+        let request = request.map(|whole| match streamed {
+            Some(body) => {
+                Either::Right(StreamBody::new(body.open().map_ok(Frame::data)).boxed_unsync())
+            }
+            None => Either::Left(whole),
+        });
         let authority = request.uri().authority().cloned();
         let sending =
             self.current.read().unwrap_or_else(PoisonError::into_inner).client.request(request);
