@@ -197,7 +197,11 @@ async fn redaction_and_sealing_hold_in_every_format() {
         ("application/yaml", "{id: kept, NAME: hush}", true),
         ("application/x-www-form-urlencoded", "owner%5BNAME%5D=hush&id=kept", false),
         ("text/event-stream", "id: kept\ndata: {\"owner\": {\"NAME\": \"hush\"}}\n\n", false),
-        ("text/event-stream", "id: kept\ndata: {\"owner\":\ndata: {\"NAME\": \"hush\"}}\n\n", false),
+        (
+            "text/event-stream",
+            "id: kept\ndata: {\"owner\":\ndata: {\"NAME\": \"hush\"}}\n\n",
+            false,
+        ),
         ("application/x-ndjson", "{\"id\":\"kept\"}\n{\"owner\":{\"NAME\":\"hush\"}}\n", false),
         ("application/json", r#"{"id":"kept","owner":"{\"NAME\" : \"hush\"}"}"#, false),
         ("text/csv", "id,NAME\nkept,hush\n", true),
