@@ -38,7 +38,7 @@ CALLS: dict[str, tuple[str, Json, str]] = {
     ),
     "github": ("issues_get", {"owner": "o", "repo": "r", "issue_number": 7}, "/repos/o/r/issues/7"),
 }
-SEARCH_TOOLS = {"search_tools", "describe_tools"} | {
+SEARCH_TOOLS = {"search_tools", "describe_tools", "reveal_secret"} | {
     f"call_{effect}_tool" for effect in ("read", "write", "destructive")
 }
 
@@ -77,9 +77,9 @@ async def typescript_sdk(version: str, task: Task) -> Results:
 async def inspector(task: Task) -> Results:
     command = [f"{OPTIONS.npm}/node_modules/.bin/mcp-inspector", "--cli"]
     if task.url:
-        command += [task.url, *(f"--header={name}: {it}" for name, it in task.headers.items())]
+        command += [task.url, *(f"--header={name}: {text}" for name, text in task.headers.items())]
     else:
-        command += [*task.command, "--", *(f"-e{name}={it}" for name, it in task.env.items())]
+        command += [*task.command, "--", *(f"-e{name}={text}" for name, text in task.env.items())]
     call = ["--method", "tools/call", "--tool-name", task.tool]
     for name, value in task.arguments.items():
         call += ["--tool-arg", f"{name}={value if isinstance(value, str) else json.dumps(value)}"]
@@ -102,10 +102,10 @@ async def check(name: str, program: str, api: str, mode: str) -> None:
     command = [program, "--base-url", api, "--expose", mode]
     manifest = (await printed(*command, "manifest"))["tools"]
     if mode == "list":
-        names = {it["name"] for it in manifest} | {"list_toolsets"}
+        names = {entry["name"] for entry in manifest} | {"list_toolsets", "reveal_secret"}
         call = Task(tool, arguments)
     else:
-        names = {it["name"] for it in manifest if it["method"] is None} | SEARCH_TOOLS
+        names = {entry["name"] for entry in manifest if entry["method"] is None} | SEARCH_TOOLS
         call = Task("call_read_tool", {"name": tool, "arguments": arguments})
 
     env = {f"{name.upper()}_API_KEY": OPTIONS.key, f"{name.upper()}_MCP_LOG": "off"}
@@ -118,7 +118,7 @@ async def check(name: str, program: str, api: str, mode: str) -> None:
             where = f"{name}, {mode} mode, {transport}"
             results = await asyncio.gather(*(client(task) for client in CLIENTS.values()))
             for client, (listing, result) in zip(CLIENTS, results):
-                differing = names ^ {it["name"] for it in listing["tools"]}
+                differing = names ^ {entry["name"] for entry in listing["tools"]}
                 assert not differing, f"{where}: {client} is wrong about {differing}"
                 is_right = not result.get("isError") and expected in result["content"][0]["text"]
                 assert is_right, f"{where}: {client} got {result}"
