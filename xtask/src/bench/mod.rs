@@ -14,6 +14,7 @@ mod peers;
 mod session;
 mod stdio;
 mod table;
+mod transfers;
 mod workshop;
 
 use std::path::PathBuf;
@@ -55,6 +56,8 @@ enum Row {
     Commands,
     /// Calls in process, with large bodies and over TLS
     Calls,
+    /// A file of 1 GB, up and down, against curl
+    Transfers,
     /// First builds, with all dependencies
     Cold,
 }
@@ -76,6 +79,7 @@ impl Bench {
                 Row::Rebuild => compile::rebuild(&workshop),
                 Row::Commands => commands::time(&workshop),
                 Row::Calls => calls::time(&workshop),
+                Row::Transfers => transfers::race(&workshop),
                 Row::Cold => compile::cold(&workshop),
             }?;
         }
