@@ -89,6 +89,13 @@ impl Session {
         Ok((self.process.cpu()? - before) / count as f64)
     }
 
+    /// Returns the seconds until the result of `call`, which must hold `mark`.
+    pub fn time_of(&mut self, call: &Value, mark: &str) -> Result<f64> {
+        let sent = Instant::now();
+        check(&self.request("tools/call", call)?, mark)?;
+        Ok((self.last_arrival - sent).as_secs_f64())
+    }
+
     fn request(&mut self, method: &str, params: &Value) -> Result<Value> {
         self.last_id += 1;
         self.send(&request(self.last_id, method, params))?;
