@@ -88,7 +88,8 @@ impl FromIterator<String> for Phrase {
 
 /// Whether `word` is in `list`, as it stands there or with a plural or third-person `-s`.
 pub fn is_listed(list: &[&str], word: &str) -> bool {
-    list.iter().any(|listed| is_form_of(listed, word))
+    let initial = word.as_bytes().first();
+    list.iter().any(|listed| listed.as_bytes().first() == initial && is_form_of(listed, word))
 }
 
 fn is_form_of(base: &str, word: &str) -> bool {

@@ -131,15 +131,13 @@ impl<'a> Resolved<'a> {
         indices.map(|index| self.named[index].name.as_str())
     }
 
-    /// Returns what two views have in common if they have the same fields for the same reason.
-    pub fn identity(&self) -> Vec<*const Schema> {
-        let is_telling = |part: &&&Schema| {
-            !part.properties.is_empty()
-                || !part.pattern_properties.is_empty()
-                || part.additional_properties.is_some()
-                || part.types.contains(Type::Object)
-        };
-        self.parts.iter().filter(is_telling).map(|&part| std::ptr::from_ref(part)).collect()
+    /// Returns each schema that describes an object, with a view of it alone.
+    pub fn objects(&self) -> impl Iterator<Item = (&'a Schema, Self)> {
+        let views =
+            self.parts.iter().map(|&part| (part, Self { parts: vec![part], named: self.named }));
+        views.filter(|(part, view)| {
+            view.has_fields() || (view.is_map() && part.branches().is_empty())
+        })
     }
 
     pub fn may_be(&self, ty: Type) -> bool {

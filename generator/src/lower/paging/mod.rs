@@ -47,7 +47,11 @@ pub fn apply(
     if entry.is_none() && !effect::seems_to_read(&tool.definition) {
         return Ok(());
     }
-    let signature = Signature::of(tool, schemas, reply_schemas);
+    let arguments = arguments::candidates(tool, schemas);
+    if entry.is_none() && arguments.iter().all(|argument| argument.role == Role::Other) {
+        return Ok(());
+    }
+    let signature = Signature::of(tool, arguments, reply_schemas);
     let (paging, doubt) = match entry {
         Some((key, given)) => {
             let refuse = |why| config.refuse(["tools", key, "paging"], why).operation(&tool.id);
@@ -69,7 +73,7 @@ pub fn apply(
 }
 
 impl<'a> Signature<'a> {
-    fn of(tool: &'a ToolModel, schemas: &'a [NamedSchema], replies: &'a [NamedSchema]) -> Self {
+    fn of(tool: &'a ToolModel, arguments: Vec<Candidate<'a>>, replies: &'a [NamedSchema]) -> Self {
         let schema = tool.reply.json_schema();
         let path = segments(&tool.id.path).filter(|part| !part.contains('{'));
         let subject = Vec::from_iter([tool.definition.name.as_str()].into_iter().chain(path));
@@ -80,7 +84,7 @@ impl<'a> Signature<'a> {
         let is_collection = last.trim_end_matches(".json").ends_with('s')
             || Phrase::of_name(&tool.definition.name).contains(&["list", "search"]);
         Self {
-            arguments: arguments::candidates(tool, schemas),
+            arguments,
             fields: reply::fields(Resolved::new(schema, replies)),
             is_collection: is_json && is_collection,
             headers: &tool.definition.reply.headers,

@@ -5,9 +5,9 @@ use toolmill_runtime::catalogue::is_secret_name;
 use super::owner::Owner;
 use super::words::*;
 use crate::lower::phrase::Phrase;
-use crate::schema::Resolved;
+use crate::schema::{Resolved, Type};
 
-/// A field that holds text, and what stands around it.
+/// A field, and what stands around it.
 pub struct Field<'a> {
     name: Phrase,
     value: &'a Resolved<'a>,
@@ -30,14 +30,29 @@ const RULES: &[fn(&Field) -> Option<bool>] = &[
     |field| Some(field.has_secret_name()),
 ];
 
-/// Returns whether the text in the field `name` is a secret. `siblings` are its object's fields.
+/// Returns whether the value of the field `name` is a secret. `siblings` are its object's fields.
 pub fn is_secret(name: &str, value: &Resolved, owner: Owner, siblings: &[&str]) -> bool {
-    if !value.may_be_free_text() || !is_worth_reading(name, value, owner) {
+    if !may_hold_secret(name, value) || !is_worth_reading(name, value, owner) {
         return false;
     }
     let sentences = Phrase::sentences(value.description());
     let field = Field { name: without_encoding(name), value, sentences, owner, siblings };
     RULES.iter().find_map(|rule| rule(&field)) == Some(true)
+}
+
+/// Whether a value of this type can be a secret. Only free text can under any name.
+fn may_hold_secret(name: &str, value: &Resolved) -> bool {
+    let is_named = || is_secret_name(name) && !name.eq_ignore_ascii_case("token");
+    if value.has_fields() {
+        // Text beside an object is mostly the id of a resource that the API expands on request.
+        value.may_be_free_text() && is_named()
+    } else if value.is_map() {
+        is_named() || Phrase::of_name(name).ends_with(&["credential"])
+    } else {
+        let is_digits =
+            ["cvc", "cvv", "otp", "pin"].iter().any(|own| name.eq_ignore_ascii_case(own));
+        value.may_be_free_text() || (is_digits && value.may_be(Type::Integer))
+    }
 }
 
 /// A quick test that nearly all fields fail, since splitting them into words is the costly part.
@@ -71,20 +86,29 @@ fn without_encoding(name: &str) -> Phrase {
 impl Field<'_> {
     /// Whether the name is that of a fact about a secret, or of something public.
     fn is_about_a_secret(&self) -> bool {
+        let is_plain_secret = is_secret_name(&self.name.words().concat());
+        let is_position = self.name.ends_with(&["token", "key"]) && self.name.contains(POSITIONS);
+        let is_public = self.name.contains(&["public", "publishable", "pub"])
+            && !self.name.ends_with(&["password", "secret"]);
         self.name.ends_with(FACTS)
             || self.name.starts_with(&["has", "is", "hashed", "masked", "obfuscated", "redacted"])
-            || self.name.contains(&["public", "publishable", "pub"])
-            || (self.name.ends_with(&["token", "key"]) && self.name.contains(POSITIONS))
+            || is_public
+            || (is_position && !is_plain_secret)
     }
 
     fn is_described_as_reference(&self) -> bool {
         let subject = self.subject();
+        // A loose description, such as "The identifier that signs requests", can't clear a name
+        // such as `api_key`.
+        if is_secret_name(&self.name.words().concat()) && !self.name.is(&["secret", "token"]) {
+            return subject.ends_with(&["arn", "name", "path", "reference"])
+                && !self.says(CONFIDENTIAL);
+        }
         let is_fact =
             subject.ends_with(FACTS) && !self.says(CONFIDENTIAL) && !self.says(AUTHENTICATES);
         is_fact
             || subject.starts_with(&["whether", "true", "indicate"])
             || subject.ends_with(&["public key", "certificate"])
-                && !self.name.contains(&["private"])
             || self.says(REFERENCES)
     }
 

@@ -12,11 +12,13 @@ use crate::schema::{Resolved, Schema, Type};
 
 /// A reply with more paths to secrets than this gets patterns with `**` in their place.
 const MOST_EXACT_PATHS: usize = 24;
+/// So does one whose paths take more steps to list: nested unions can lead to one path in many ways.
+const MOST_EXACT_STEPS: usize = 1000;
 
 #[derive(Default)]
 pub struct Graph<'a> {
     objects: Vec<Object>,
-    indices: HashMap<(Vec<*const Schema>, Owner), usize>,
+    indices: HashMap<(*const Schema, Owner), usize>,
     unexamined: Vec<(usize, Resolved<'a>, Owner)>,
 }
 
@@ -29,15 +31,19 @@ struct Object {
 }
 
 impl<'a> Graph<'a> {
-    /// Adds the object that `value` is or lists, and returns its index.
-    pub fn add(&mut self, value: &Resolved<'a>, owner: Owner) -> usize {
+    /// Adds the objects that `value` may be or list, and returns their indices. Each branch of a
+    /// union is an object of its own, which keeps their number linear in the spec's size.
+    pub fn add(&mut self, value: &Resolved<'a>, owner: Owner) -> Vec<usize> {
         let value = value.through_arrays();
         let owner = value.names().map(Owner::of_name).fold(owner, Owner::max);
-        *self.indices.entry((value.identity(), owner)).or_insert_with(|| {
-            self.unexamined.push((self.objects.len(), value, owner));
-            self.objects.push(Object::default());
-            self.objects.len() - 1
-        })
+        let index_of = |(schema, object)| {
+            *self.indices.entry((std::ptr::from_ref(schema), owner)).or_insert_with(|| {
+                self.unexamined.push((self.objects.len(), object, owner));
+                self.objects.push(Object::default());
+                self.objects.len() - 1
+            })
+        };
+        value.objects().map(index_of).collect()
     }
 
     /// Examines every object that the added ones reach, and drops the fields that lead to no secret.
@@ -70,25 +76,17 @@ impl<'a> Graph<'a> {
         for (&name, field) in &fields {
             let step = || Step::Key(name.to_owned());
             let inner = field.through_arrays();
-            if inner.has_fields() || inner.is_map() {
-                object.children.push((step(), self.add(&inner, owner.of_field(name))));
-            }
-            // Environment variables may be listed as `NAME=value`.
-            let is_assignments = || {
-                field.items().is_some()
-                    && inner.may_be_free_text()
-                    && Owner::of_name(name) == Owner::Variable
-            };
-            // Text beside an object is the id of a resource that the API expands on request.
-            if !inner.has_fields()
-                && (fields::is_secret(name, &inner, owner, &siblings) || is_assignments())
-            {
+            if fields::is_secret(name, &inner, owner, &siblings) || lists_variables(name, field) {
                 object.secrets.push(step());
+            } else if inner.has_fields() || inner.is_map() {
+                let children = self.add(&inner, owner.of_field(name));
+                object.children.extend(children.into_iter().map(|child| (step(), child)));
             }
         }
         if let Some(values) = value.map_values() {
             if values.has_fields() {
-                object.children.push((Step::AnyKey, self.add(&values, owner)));
+                let children = self.add(&values, owner);
+                object.children.extend(children.into_iter().map(|child| (Step::AnyKey, child)));
             } else if fields.is_empty() && holds_secrets(&values, owner) {
                 object.secrets.push(Step::AnyKey);
             }
@@ -96,12 +94,14 @@ impl<'a> Graph<'a> {
         object
     }
 
-    /// Returns the paths to the secrets that the object at `root` holds, at any depth.
-    pub fn paths(&self, root: usize) -> BTreeSet<Path> {
+    /// Returns the paths to the secrets that the objects at `roots` hold, at any depth.
+    pub fn paths(&self, roots: &[usize]) -> BTreeSet<Path> {
         let mut paths = BTreeSet::new();
-        match self.exact_paths(root, &mut Vec::new(), &mut paths) {
+        let mut budget = MOST_EXACT_STEPS;
+        let exact = |&root| self.exact_paths(root, &mut Vec::new(), &mut paths, &mut budget);
+        match roots.iter().try_for_each(exact) {
             Some(()) => paths,
-            None => self.patterns(root),
+            None => self.patterns(roots),
         }
     }
 
@@ -111,7 +111,9 @@ impl<'a> Graph<'a> {
         index: usize,
         trail: &mut Vec<(usize, Step)>,
         paths: &mut BTreeSet<Path>,
+        budget: &mut usize,
     ) -> Option<()> {
+        *budget = budget.checked_sub(1)?;
         let object = &self.objects[index];
         for secret in &object.secrets {
             let steps = trail.iter().map(|(_, step)| step).chain([secret]);
@@ -122,17 +124,17 @@ impl<'a> Graph<'a> {
         }
         for (step, child) in &object.children {
             trail.push((index, step.clone()));
-            self.exact_paths(*child, trail, paths)?;
+            self.exact_paths(*child, trail, paths, budget)?;
             trail.pop();
         }
         Some(())
     }
 
     /// Returns `**.name` for each secret whose name is enough, and `**.parent.name` for the others.
-    fn patterns(&self, root: usize) -> BTreeSet<Path> {
+    fn patterns(&self, roots: &[usize]) -> BTreeSet<Path> {
         let mut patterns = BTreeSet::new();
         let mut entered = BTreeSet::new();
-        let mut pending = vec![(Vec::new(), root)];
+        let mut pending = Vec::from_iter(roots.iter().map(|&root| (Vec::new(), root)));
         while let Some((parents, index)) = pending.pop() {
             let object = &self.objects[index];
             for secret in &object.secrets {
@@ -164,6 +166,12 @@ impl Object {
     fn needs_parents(&self) -> bool {
         !self.secrets.is_empty() || self.children.iter().any(|(step, _)| *step == Step::AnyKey)
     }
+}
+
+/// Whether the field lists environment variables as `NAME=value`.
+fn lists_variables(name: &str, field: &Resolved) -> bool {
+    field.items().is_some_and(|item| item.may_be_free_text() && !item.has_fields())
+        && Owner::of_name(name) == Owner::Variable
 }
 
 /// Whether all `values` of a map are secrets.

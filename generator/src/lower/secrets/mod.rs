@@ -32,7 +32,7 @@ pub fn find(
         roots.push(graph.add(&reply, Owner::of_operation(selected.operation)));
     }
     graph.examine();
-    roots.into_iter().map(|root| graph.paths(root)).collect()
+    roots.iter().map(|roots| graph.paths(roots)).collect()
 }
 
 /// Gives `tool` the secrets that were `found` in its reply, as the config changes them.
