@@ -63,9 +63,8 @@ pub struct Scaffold {
 
 pub fn scaffold(options: &Options) -> Result<Scaffold, Error> {
     let (provisional, spec) = match options.url() {
-        Some(url) => {
-            download(url, &options.out).map_err(|it| sync::with_source(&fetch::shown(url), it))?
-        }
+        Some(url) => download(url, &options.out)
+            .map_err(|error| sync::with_source(&fetch::shown(url), error))?,
         None => {
             let config = provisional_config(&options.spec)?;
             let spec = Spec::read(&config)?;
@@ -123,7 +122,7 @@ fn provisional_config(path: &Path) -> Result<ConfigFile, Error> {
 fn download(url: &str, out: &Path) -> Result<(ConfigFile, Spec), Error> {
     if url
         .parse::<http::Uri>()
-        .is_ok_and(|it| it.authority().is_some_and(|it| it.as_str().contains('@')))
+        .is_ok_and(|uri| uri.authority().is_some_and(|authority| authority.as_str().contains('@')))
     {
         let why = "comes with a login, which would be written into the config: \
                    start from a downloaded copy, and set `[source.headers]`";
@@ -148,7 +147,8 @@ fn fill(template: &str, values: &[(&str, &str)]) -> String {
 impl Scaffold {
     pub fn write(&self) -> Result<(), Error> {
         // A file that says the same, such as a spec that is already in place, is in nobody's way.
-        let differing = self.new.changes()?.into_iter().find(|it| it.kind == ChangeKind::Stale);
+        let differing =
+            self.new.changes()?.into_iter().find(|change| change.kind == ChangeKind::Stale);
         let initialized = self.config.exists().then(|| self.config.clone());
         if let Some(path) = initialized.or(differing.map(|change| change.path)) {
             let why = "exists already, and `init` overwrites nothing: \
@@ -161,13 +161,17 @@ impl Scaffold {
 }
 
 fn crate_name(options: &Options) -> Result<String, Error> {
-    const TAKEN: &str = "test std core alloc xtask toolmill toolmill-runtime build deps examples";
+    #[rustfmt::skip]
+    const TAKEN: &[&str] = &[
+        "alloc", "build", "core", "deps", "examples", "std", "test", "toolmill", "toolmill-runtime",
+        "xtask",
+    ];
     let folder = absolute(&options.out)?;
     let from_folder =
         naming::snake(&folder.file_name().unwrap_or_default().to_string_lossy()).replace('_', "-");
     let name = options.name.clone().unwrap_or(from_folder);
     let is_identifier = syn::parse_str::<syn::Ident>(&name.replace('-', "_")).is_ok();
-    if naming::can_name_a_server(&name) && is_identifier && !naming::is_among(TAKEN, &name) {
+    if naming::can_name_a_server(&name) && is_identifier && !TAKEN.contains(&name.as_str()) {
         return Ok(name);
     }
     let why = "can't name a crate: pass a `--name` of letters, digits and `-`, a letter first, \
@@ -188,7 +192,8 @@ fn copy_spec(spec: &Spec, folder: &Path, files: &mut Files) -> String {
     for (path, text) in spec.texts() {
         let relative =
             if path == spec.root { Ok(name.as_ref()) } else { path.strip_prefix(source) };
-        if let Some(relative) = relative.ok().filter(|it| it.is_relative() && !it.starts_with(".."))
+        if let Some(relative) =
+            relative.ok().filter(|path| path.is_relative() && !path.starts_with(".."))
         {
             files.add(folder.join(relative), text.to_owned());
         }

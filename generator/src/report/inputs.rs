@@ -15,11 +15,12 @@ const DEEPEST: usize = 6;
 /// Each union with a branch that lets through what the others would refuse.
 pub fn lax_unions(tool: &Definition, settings: Option<&config::Tool>) -> Vec<String> {
     let is_tied =
-        |path: &[&str]| settings.is_some_and(|it| it.unions.contains_key(&path.join(".")));
-    let (mut found, mut lax_paths) = (Vec::new(), Vec::new());
+        |path: &[&str]| settings.is_some_and(|entry| entry.unions.contains_key(&path.join(".")));
+    let mut found = Vec::new();
+    let mut lax_paths = Vec::new();
     visit(tool, &mut |path, schema| {
         // Inside a union that checks nothing, another makes no difference.
-        let matters = !is_tied(path) && !lax_paths.iter().any(|it: &Vec<_>| path.starts_with(it));
+        let matters = !is_tied(path) && !lax_paths.iter().any(|lax: &Vec<_>| path.starts_with(lax));
         let Some(branches) = branches(schema).filter(|_| matters) else { return };
         let is_lax = |branch: &Value| {
             let is_object =
@@ -68,20 +69,23 @@ fn visit<'a>(tool: &'a Definition, look: &mut dyn FnMut(&[&'a str], &'a Value)) 
     let mut unvisited = Vec::from_iter(shared.into_iter().flat_map(Map::iter));
     let arguments =
         tool.input_schema.get("properties").and_then(Value::as_object).into_iter().flatten();
-    let mut pending = VecDeque::from_iter(arguments.map(|(name, it)| (vec![name.as_str()], it)));
+    let mut pending =
+        VecDeque::from_iter(arguments.map(|(name, schema)| (vec![name.as_str()], schema)));
     while let Some((path, schema)) = pending.pop_front() {
         look(&path, schema);
-        let key = schema["$ref"].as_str().and_then(|it| it.strip_prefix("#/$defs/"));
+        let key = schema["$ref"].as_str().and_then(|target| target.strip_prefix("#/$defs/"));
         let target = unvisited
             .iter()
             .position(|(name, _)| key == Some(name))
-            .map(|it| unvisited.swap_remove(it).1);
+            .map(|index| unvisited.swap_remove(index).1);
         let others = schema
             .as_object()
             .into_iter()
             .flat_map(each_subschema)
             .filter(|(keyword, _)| *keyword != "properties");
-        pending.extend(others.map(|(_, it)| it).chain(target).map(|it| (path.clone(), it)));
-        pending.extend(inputs(schema).map(|(name, it)| ([&path[..], &[name]].concat(), it)));
+        pending.extend(
+            others.map(|(_, inner)| inner).chain(target).map(|inner| (path.clone(), inner)),
+        );
+        pending.extend(inputs(schema).map(|(name, field)| ([&path[..], &[name]].concat(), field)));
     }
 }

@@ -133,8 +133,10 @@ impl<'a> Resolved<'a> {
 
     /// Returns each schema that describes an object, with a view of it alone.
     pub fn objects(&self) -> impl Iterator<Item = (&'a Schema, Self)> {
-        let views =
-            self.parts.iter().map(|&part| (part, Self { parts: vec![part], named: self.named }));
+        let views = self
+            .parts
+            .iter()
+            .map(|&part| (part, Self { parts: vec![part], given: 1, named: self.named }));
         views.filter(|(part, view)| {
             view.has_fields() || (view.is_map() && part.branches().is_empty())
         })
