@@ -12,6 +12,8 @@ pub const REFERENCE_CHAIN: usize = 200;
 pub const INLINED_SCHEMA_BYTES: usize = 24 << 10;
 /// So is one that nests deeper than this.
 pub const INLINED_SCHEMA_DEPTH: usize = 40;
+/// The schemas that are visited for the layout of one XML body.
+pub const XML_SCHEMAS: usize = 100_000;
 
 /// What a YAML file of `bytes` may grow to when its aliases are expanded.
 pub fn expanded_bytes(bytes: usize) -> usize {

@@ -75,7 +75,7 @@ fn body(text: &str, always_sent: bool) -> WireBody {
         .filter_map(|field| split_suffix(field, |words| encoding(words, format)))
         .map(|(field, encoding)| (field.to_owned(), encoding))
         .collect();
-    WireBody { format, media_type: media_type.to_owned(), always_sent, encodings }
+    WireBody { format, media_type: media_type.to_owned(), always_sent, encodings, xml: None }
 }
 
 /// Parses `LOCATION NAME (STYLE)`. A field has an encoding in place of a style, which goes to `body`.

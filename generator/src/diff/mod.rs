@@ -25,6 +25,7 @@ mod settings;
 mod shape;
 mod snapshot;
 mod tool;
+mod xml;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;

@@ -7,7 +7,7 @@ use toolmill_runtime::request::Location;
 
 use super::Class::{Additive, Breaking, Security};
 use super::tool::required;
-use super::{Log, missing_from, settings, side_by_side, went};
+use super::{Log, missing_from, settings, side_by_side, went, xml};
 use crate::words::code;
 
 pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, log: &mut Log) {
@@ -54,6 +54,9 @@ pub fn compare(catalogues: [&Catalogue; 2], old: &Definition, new: &Definition, 
     {
         log.value(Breaking, "the body's format", before.format, after.format);
         compare_encodings(old, new, [before, after], log);
+        if let (Some(before), Some(after)) = (&before.xml, &after.xml) {
+            xml::compare(before, after, log);
+        }
     }
     compare_empty_bodies(old, new, log);
 

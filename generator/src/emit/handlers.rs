@@ -62,7 +62,9 @@ fn body(body: &WireBody, values: &[(&Slot, TokenStream)]) -> TokenStream {
         BodyFormat::Multipart => quote!(multipart),
         BodyFormat::Text => quote!(text),
         BodyFormat::Binary => quote!(binary),
+        BodyFormat::Xml => quote!(xml),
     };
+    let layout = body.xml.is_some().then(|| quote!(, Self::TOOL.definition));
     let media_type = &body.media_type;
     let required = body.always_sent.then(|| quote!(.required()));
     let values = values.iter().map(|(slot, value)| call(slot, value));
@@ -74,7 +76,7 @@ fn body(body: &WireBody, values: &[(&Slot, TokenStream)]) -> TokenStream {
         Encoding::Part(media_type) => quote!(.part(#field, #media_type)),
         Encoding::File(media_types) => quote!(.file(#field, #media_types)),
     });
-    quote!(let body = Body::#format(#media_type) #required #(#encodings)* #(#values)*;)
+    quote!(let body = Body::#format(#media_type #layout) #required #(#encodings)* #(#values)*;)
 }
 
 fn call(slot: &Slot, value: &TokenStream) -> TokenStream {
@@ -86,7 +88,7 @@ fn call(slot: &Slot, value: &TokenStream) -> TokenStream {
         Location::Header => "header",
         Location::Cookie => "cookie",
         Location::Field => "field",
-        Location::Filename => "filename",
+        Location::Filename | Location::Filenames => "filename",
         Location::Body => return quote!(.content(#value)),
     };
     match slot.style.map(style) {

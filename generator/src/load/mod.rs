@@ -3,6 +3,7 @@
 mod lines;
 mod links;
 mod node;
+mod order;
 mod overlay;
 pub mod parse;
 
@@ -10,11 +11,13 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 pub use node::Node;
+pub use order::KeyOrder;
 
 use crate::config::ConfigFile;
 use crate::files::tidy;
@@ -48,6 +51,7 @@ pub enum Dialect {
 struct Document {
     text: String,
     value: Value,
+    order: OnceLock<KeyOrder>,
 }
 
 struct Unusable {
@@ -132,7 +136,7 @@ impl Spec {
         })?;
         let places = parsed.duplicates.into_iter().map(|pointer| Place { pointer, ..root.clone() });
         self.duplicates.extend(places);
-        self.files.insert(path, Ok(Document { text, value: parsed.value }));
+        self.files.insert(path, Ok(Document { text, value: parsed.value, order: OnceLock::new() }));
         Ok(())
     }
 

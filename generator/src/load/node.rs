@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::{Spec, file_target};
+use super::{KeyOrder, Spec, file_target};
 use crate::limits;
 use crate::refusal::{Code, Place, Refusal, pointer_keys};
 
@@ -75,6 +75,17 @@ impl<'s> Node<'s> {
     pub fn entries(&self) -> Vec<(&'s str, Self)> {
         let entries = self.value.as_object().into_iter().flatten();
         entries.map(|(key, value)| (key.as_str(), self.child(key, value))).collect()
+    }
+
+    /// A mapping's keys, in the order of the file's text. Those that an overlay adds come last.
+    pub fn keys_as_written(&self) -> Vec<&'s str> {
+        let mut keys = Vec::from_iter(self.entries().into_iter().map(|(key, _)| key));
+        let order = self.spec.document(&self.place.file).and_then(|document| {
+            let whole = document.order.get_or_init(|| KeyOrder::of(&document.text));
+            self.place.keys().iter().try_fold(whole, |order, key| order.get(key))
+        });
+        keys.sort_by_key(|key| order.map(|order| order.position(key)));
+        keys
     }
 
     pub fn items(&self) -> Vec<Self> {

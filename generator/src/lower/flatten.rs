@@ -46,21 +46,16 @@ pub fn flatten(
     let by_field = root.dependent_required.clone();
     let mut dependencies = Dependencies { by_field, once_sent: Vec::new() };
     for (file, encoding) in &draft.body.encodings {
-        let mut schema = Schema::of_type(Type::String);
-        schema.annotations.description = Some(format!("The name of the file in `{file}`."));
-        let filename = Input {
-            slot: Slot { location: Location::Filename, name: file.clone(), style: None },
-            schema,
-            required: false,
-            ..field(file)
+        let files = root.properties.get(file).filter(|_| matches!(encoding, Encoding::File(_)));
+        let Some((slot, schema)) = files.and_then(|files| filenames(file, files, simplifier))
+        else {
+            continue;
         };
-        let name = settings.name(&filename.slot);
+        let name = settings.name(&slot);
         let is_free = !of_parameters.contains(&name) && !of_fields.contains(&name);
-        let is_one_file = matches!(encoding, Encoding::File(_))
-            && root.properties.get(file).is_some_and(|field| simplifier.peek(field).is_binary());
-        if is_one_file && is_free && name.len() <= naming::LONGEST {
-            dependencies.by_field.insert(filename.slot.key(), [file.clone()].into());
-            fields.push(filename);
+        if is_free && name.len() <= naming::LONGEST {
+            dependencies.by_field.insert(slot.key(), [file.clone()].into());
+            fields.push(Input { slot, schema, required: false, ..field(file) });
         }
     }
 
@@ -71,6 +66,22 @@ pub fn flatten(
         dependencies.once_sent.push(field.slot.key());
     }
     Some((fields, dependencies))
+}
+
+/// Returns the argument that names the file, or the files, in the field `name`.
+fn filenames(name: &str, field: &Schema, simplifier: &mut Simplifier) -> Option<(Slot, Schema)> {
+    let field = simplifier.peek(field).clone();
+    let text = Schema::of_type(Type::String);
+    let (location, mut schema, description) = if field.is_binary() {
+        (Location::Filename, text, format!("The name of the file in `{name}`."))
+    } else if simplifier.peek(field.items.as_deref()?).is_binary() {
+        let list = Schema { items: Some(Box::new(text)), ..Schema::of_type(Type::Array) };
+        (Location::Filenames, list, format!("The names of the files in `{name}`, in order."))
+    } else {
+        return None;
+    };
+    schema.annotations.description = Some(description);
+    Some((Slot { location, name: name.to_owned(), style: None }, schema))
 }
 
 /// Returns whether `root` is an object with nothing but declared properties, or one that is closed
@@ -99,7 +110,10 @@ impl Dependencies {
     /// calls for the first required one only, and that for the rest.
     pub fn keyword(&self, arguments: &[Argument]) -> Option<Value> {
         let in_body = |argument: &&Argument| {
-            matches!(argument.slot.location, Location::Field | Location::Filename)
+            matches!(
+                argument.slot.location,
+                Location::Field | Location::Filename | Location::Filenames
+            )
         };
         let fields: BTreeMap<String, &Argument> = arguments
             .iter()

@@ -3,7 +3,6 @@
 use toolmill_runtime::request::BodyFormat;
 
 use crate::load::Node;
-use crate::naming;
 
 /// What a schema describes, as far as choosing a media type needs to know.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +26,12 @@ pub fn is_sendable(media_type: &str) -> bool {
     http::HeaderValue::from_str(media_type).is_ok()
 }
 
+/// Whether it is XML, or a format that is written in XML.
+pub fn is_xml(media_type: &str) -> bool {
+    let essence = essence(media_type);
+    matches!(essence.as_str(), "application/xml" | "text/xml") || essence.ends_with("+xml")
+}
+
 /// The format that a media type has whatever its schema says.
 pub fn format_of(media_type: &str) -> Option<BodyFormat> {
     let essence = essence(media_type);
@@ -48,7 +53,7 @@ pub fn format(media_type: &str, content: Content) -> Option<BodyFormat> {
     let is_text = essence.starts_with("text/")
         || ["xml", "yaml", "graphql", "sql", "jwt", "javascript", "sdp"]
             .iter()
-            .any(|it| essence.ends_with(it));
+            .any(|suffix| essence.ends_with(suffix));
     let is_any = matches!(essence.as_str(), "*/*" | "application/*");
     let is_structured =
         matches!(content, Content::List | Content::Structured | Content::StructuredWithFile);
@@ -64,6 +69,7 @@ pub fn format(media_type: &str, content: Content) -> Option<BodyFormat> {
         (Some(format), _) => Some(format),
         _ if is_any => Some(BodyFormat::Json),
         _ if is_raw => Some(BodyFormat::Binary),
+        _ if is_structured && is_xml(media_type) => Some(BodyFormat::Xml),
         // JSON is YAML too, and it is the only text that a structure has.
         _ if is_structured => {
             (essence.ends_with("yaml") || essence == "text/plain").then_some(BodyFormat::Json)
@@ -88,6 +94,7 @@ pub fn rank(media_type: &str, format: BodyFormat, content: Content) -> u8 {
         (BodyFormat::Text, _) => 9,
         (BodyFormat::Json, _) => 10,
         (BodyFormat::Binary, _) => 11,
+        (BodyFormat::Xml, _) => 12,
     }
 }
 
@@ -97,9 +104,19 @@ pub fn concrete(media_type: &str, format: BodyFormat) -> &str {
         BodyFormat::Json if media_type.contains('*') => "application/json",
         BodyFormat::Text if media_type.contains('*') => "text/plain",
         BodyFormat::Multipart if media_type.contains('*') => "multipart/form-data",
+        BodyFormat::Xml if media_type.contains('*') => "application/xml",
+        // The document is UTF-8, whatever the spec names.
+        BodyFormat::Xml if has_other_charset(media_type) => {
+            media_type.split(';').next().unwrap_or_default()
+        }
         BodyFormat::Multipart => media_type.split(';').next().unwrap_or_default(),
         _ => media_type,
     }
+}
+
+fn has_other_charset(media_type: &str) -> bool {
+    let media_type = media_type.to_lowercase();
+    media_type.contains("charset") && !media_type.contains("utf-8")
 }
 
 pub fn content(schema: Option<&Node>) -> Content {
@@ -110,7 +127,7 @@ pub fn content(schema: Option<&Node>) -> Content {
     let types = crate::schema::strings(&schema.value["type"]);
     if crate::schema::declares_bytes(&schema) {
         Content::Bytes
-    } else if types.iter().any(|name| naming::is_among("string integer number boolean", name)) {
+    } else if types.iter().any(|name| ["string", "integer", "number", "boolean"].contains(name)) {
         Content::Text
     } else if types.contains(&"array") || has(&["items"]) {
         Content::List

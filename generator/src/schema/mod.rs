@@ -25,6 +25,7 @@ pub use graph::Graph;
 pub use inline::Inliner;
 pub use json::{measure, strings};
 pub use keywords::{Annotations, Applicator, Bound, Constants, Schema, Tag};
+pub use names::{is_component, name_of};
 pub use pattern::literal_pattern;
 pub use read::{Reader, Target};
 pub use resolved::Resolved;

@@ -224,3 +224,31 @@ fn a_source_must_be_one_thing() {
         .run("sync")
         .gave(1, "is no valid http or https URL");
 }
+
+#[test]
+fn the_order_of_xml_elements_is_stored_and_its_change_is_breaking() {
+    let with_properties = |properties: &str| {
+        let schema = format!(r#"{{"xml": {{"name": "note"}}, "properties": {{{properties}}}}}"#);
+        let body = json!({"content": {"application/xml": {"schema": "SCHEMA"}}});
+        let post = json!({"operationId": "addNote", "tags": ["Orders"], "requestBody": body});
+        let spec = edited(shop(), "/paths/~1notes", Some(json!({"post": post})));
+        spec.to_string().replace("\"SCHEMA\"", &schema)
+    };
+    let (site, folder) = following();
+    site.serve("/spec", with_properties(r#""to": {}, "from": {}"#));
+    folder.run("sync").gave(0, "`add_note`");
+    let tool = yaml(&folder.read("src/generated/catalogue/add_note.json"));
+    let properties = &tool["request"]["body"]["xml"]["contents"]["body"]["properties"];
+    assert_eq!(*properties, json!([{"property": "to"}, {"property": "from"}]));
+    folder.run("sync --check").gave(0, "no change to the tools");
+
+    site.serve("/spec", with_properties(r#""from": {}, "to": {}"#));
+    folder.run("sync").gave(3, "the XML nodes in `body` come in another order");
+    site.serve("/spec", with_properties(r#""from": {}, "to": {"xml": {"attribute": true}}"#));
+    folder.run("sync").gave(3, "the XML node of `body.to` was");
+    site.serve(
+        "/spec",
+        with_properties(r#""cc": {}, "from": {}, "to": {"xml": {"attribute": true}}"#),
+    );
+    folder.run("sync").gave(0, "`cc`");
+}

@@ -17,6 +17,7 @@ mod secrets;
 mod swagger;
 mod tools;
 mod withheld;
+mod xml;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -42,6 +42,16 @@ paths:
     put:
       operationId: replacePlate
       requestBody: {required: true, content: {image/gif: {}, image/png: {}}}
+  /plates/index:
+    put:
+      operationId: indexPlates
+      requestBody:
+        content:
+          application/xml:
+            schema:
+              xml: {name: index, namespace: "urn:sky"}
+              properties:
+                plates: {type: array, xml: {wrapped: true}, items: {type: integer, xml: {name: plate}}}
   /plates/notes:
     post:
       operationId: annotatePlate

@@ -135,6 +135,25 @@ fn a_part_goes_as_its_encoding_says() {
 }
 
 #[test]
+fn files_in_a_list_are_named_by_position() {
+    let arguments =
+        json!({"scans": ["AA==", "AA==", "R0lGODlh"], "scans_filenames": ["a.fits", "b"]});
+    let sent = send("annotate_plate", arguments);
+    let names = sent.split("filename=\"").skip(1).filter_map(|rest| rest.split('"').next());
+    assert_eq!(Vec::from_iter(names), ["a.fits", "b", "scans.gif"]);
+    assert!(!accepts("annotate_plate", &json!({"scans_filenames": ["a.fits"]})));
+}
+
+#[test]
+fn xml_follows_the_layout_in_the_catalogue() {
+    let head = "PUT /plates/index\ncontent-type: application/xml\n<?xml version=\"1.0\" encoding=\"UTF-8\"?>";
+    let index =
+        r#"<index xmlns="urn:sky"><plates><plate>7</plate><plate>8</plate></plates></index>"#;
+    assert_eq!(send("index_plates", json!({"plates": [7, 8]})), format!("{head}{index}"));
+    assert_eq!(send("index_plates", json!({})), "PUT /plates/index\n");
+}
+
+#[test]
 fn text_goes_as_it_is() {
     let sent = send("replace_log", json!({"body": "\"é\",1\n"}));
     assert_eq!(sent, "PUT /log\ncontent-type: text/csv\n\"é\",1\n");

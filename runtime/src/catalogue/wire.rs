@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::format::is_default;
+use crate::request::xml::XmlLayout;
 use crate::request::{BodyFormat, Encoding, Location, Style};
 
 /// A tool's HTTP request. The generator writes the handler from the same values.
@@ -80,8 +81,12 @@ pub struct Slot {
 impl Slot {
     /// The name that the config and, by default, the model know it by.
     pub fn key(&self) -> String {
-        let suffix = if self.location == Location::Filename { "_filename" } else { "" };
-        format!("{}{suffix}", self.name)
+        match self.location {
+            Location::Filename | Location::Filenames => {
+                format!("{}_{}", self.name, self.location.as_str())
+            }
+            _ => self.name.clone(),
+        }
     }
 
     /// Whether it is the header `name`, in any case.
@@ -129,6 +134,9 @@ pub struct WireBody {
     /// The fields of a form or of a multipart body that aren't sent in the default way.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub encodings: BTreeMap<String, Encoding>,
+    /// The layout of an XML body. The handler reads it from here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub xml: Option<XmlLayout>,
 }
 
 /// In a file, a slot's name is left out where it is the argument's name.

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::encoding::{BodyFormat, Encoding, Style};
-use super::given;
 use super::multipart::{self, Part};
 use super::style::plain_text;
+use super::{Unsendable, given, xml};
 use crate::typed::{Argument, Binary, FromJson, Mismatch};
 
 /// A body whose content is not yet encoded.
@@ -20,7 +20,10 @@ struct Parts {
     /// `None` until something is given, so that an optional body can be left out.
     content: Option<Value>,
     encodings: Vec<(&'static str, Encoding<&'static str>)>,
-    filenames: Vec<(&'static str, String)>,
+    /// The stored definition of the tool, which holds the layout of an XML body.
+    definition: &'static str,
+    /// For each field, the name of its file or a list of names.
+    filenames: Vec<(&'static str, Value)>,
     files: Vec<FileInfo>,
     /// The first value that JSON can't hold.
     mismatch: Option<Mismatch>,
@@ -66,12 +69,20 @@ impl Body {
         Self::new(BodyFormat::Binary, media_types)
     }
 
+    /// XML, by the layout in the tool's stored [`definition`](crate::catalogue::Tool::definition).
+    pub fn xml(media_type: &'static str, definition: &'static str) -> Self {
+        let mut body = Self::new(BodyFormat::Xml, media_type);
+        body.0.definition = definition;
+        body
+    }
+
     fn new(format: BodyFormat, media_type: &'static str) -> Self {
         Self(Box::new(Parts {
             format,
             media_type,
             content: None,
             encodings: Vec::new(),
+            definition: "",
             filenames: Vec::new(),
             files: Vec::new(),
             mismatch: None,
@@ -115,10 +126,11 @@ impl Body {
         self.encoding(field, Encoding::File(media_types))
     }
 
-    /// Names the file in a field. Without this it is named after the field.
+    /// Names the file in a field, or with a list its files by position. Without this a file is
+    /// named after the field.
     pub fn filename(mut self, field: &'static str, name: &dyn Argument) -> Self {
         if let Some(name) = given(field, name, &mut self.0.mismatch) {
-            self.0.filenames.push((field, plain_text(&name).into_owned()));
+            self.0.filenames.push((field, name));
         }
         self
     }
@@ -139,32 +151,36 @@ impl Body {
     }
 
     /// The media type and the bytes, unless there is nothing to send.
-    pub(super) fn encode(mut self) -> Option<(String, Vec<u8>)> {
-        let content = self.0.content.take()?;
+    pub(super) fn encode(mut self) -> Result<Option<(String, Vec<u8>)>, Unsendable> {
+        let Some(content) = self.0.content.take() else { return Ok(None) };
         let body = *self.0;
         let text = match (body.format, &content) {
             (BodyFormat::Json, _) => content.to_string(),
-            (_, Value::Null) => return None,
+            (_, Value::Null) => return Ok(None),
+            (BodyFormat::Xml, _) => {
+                let document = xml::encode(body.definition, &content)?;
+                return Ok(document.map(|document| (body.media_type.to_owned(), document)));
+            }
             (BodyFormat::JsonLines, _) => {
                 items(&content).iter().map(|item| format!("{item}\n")).collect()
             }
             (BodyFormat::Form, Value::Object(fields)) => body.form(fields),
             (BodyFormat::Multipart, Value::Object(fields)) => {
                 let parts = fields.iter().flat_map(|(name, value)| body.parts(name, value));
-                return Some(multipart::encode(body.media_type, &parts.collect::<Vec<_>>()));
+                return Ok(Some(multipart::encode(body.media_type, &parts.collect::<Vec<_>>())));
             }
             (BodyFormat::Binary, _) => {
-                let Binary(bytes) = Binary::from_json(&content).ok()?;
-                return Some((
+                let Ok(Binary(bytes)) = Binary::from_json(&content) else { return Ok(None) };
+                return Ok(Some((
                     choose_media_type(body.type_of(&bytes), body.media_type).to_owned(),
                     bytes,
-                ));
+                )));
             }
             (BodyFormat::Form | BodyFormat::Multipart | BodyFormat::Text, _) => {
                 plain_text(&content).into()
             }
         };
-        Some((body.media_type.to_owned(), text.into_bytes()))
+        Ok(Some((body.media_type.to_owned(), text.into_bytes())))
     }
 }
 
@@ -202,11 +218,14 @@ impl Parts {
             Some(Encoding::Part(media_type)) => {
                 each(&|item| Part::new(name, Some(media_type), plain_text(item).into_owned()))
             }
-            Some(Encoding::File(media_types)) => each(&|item| match Binary::from_json(item) {
-                Ok(Binary(bytes)) => self.file_part(name, media_types, bytes),
-                // The field is a union of a file and something else.
-                Err(_) => default_part(name, item),
-            }),
+            Some(Encoding::File(media_types)) => {
+                let part = |(index, item)| match Binary::from_json(item) {
+                    Ok(Binary(bytes)) => self.file_part(name, index, media_types, bytes),
+                    // The field is a union of a file and something else.
+                    Err(_) => default_part(name, item),
+                };
+                items(value).iter().enumerate().map(part).collect()
+            }
             None => each(&|item| default_part(name, item)),
         }
     }
@@ -223,9 +242,16 @@ impl Parts {
         }
     }
 
-    fn file_part(&self, name: &str, media_types: &'static str, bytes: Vec<u8>) -> Part {
+    fn file_part(
+        &self,
+        name: &str,
+        index: usize,
+        media_types: &'static str,
+        bytes: Vec<u8>,
+    ) -> Part {
+        let given = find(&self.filenames, name).and_then(|names| items(names).get(index));
         // Some APIs tell a file's kind by its extension alone.
-        let filename = find(&self.filenames, name).cloned().unwrap_or_else(|| {
+        let filename = given.map(|given| plain_text(given).into_owned()).unwrap_or_else(|| {
             if let Some(file) = self.file(&bytes) {
                 return file.name.clone();
             }

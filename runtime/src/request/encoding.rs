@@ -24,6 +24,8 @@ pub enum Location {
     Field,
     /// The name of the file in one field of the body.
     Filename,
+    /// The names of the files in one field of the body, by position.
+    Filenames,
     /// The whole body.
     Body,
 }
@@ -39,13 +41,14 @@ impl Location {
             Self::Cookie => "cookie",
             Self::Field => "field",
             Self::Filename => "filename",
+            Self::Filenames => "filenames",
             Self::Body => "body",
         }
     }
 
     /// Whether it is the body or a part of the body.
     pub fn is_in_body(self) -> bool {
-        matches!(self, Self::Field | Self::Filename | Self::Body)
+        matches!(self, Self::Field | Self::Filename | Self::Filenames | Self::Body)
     }
 }
 
@@ -204,6 +207,8 @@ pub enum BodyFormat {
     Text,
     /// Bytes.
     Binary,
+    /// XML, by a layout.
+    Xml,
 }
 
 /// How one field of a form or of a multipart body is sent. `S` is a string type.

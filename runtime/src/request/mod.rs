@@ -7,6 +7,8 @@ mod body;
 mod encoding;
 mod multipart;
 mod style;
+#[doc(hidden)]
+pub mod xml;
 
 use bytes::Bytes;
 use http::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue};
@@ -16,7 +18,9 @@ pub use body::Body;
 #[cfg(feature = "client")]
 pub(crate) use body::FileInfo;
 pub use encoding::{BodyFormat, Encoding, Escape, Layout, Location, Style};
+pub use xml::XmlError;
 
+use crate::path::Path;
 use crate::typed::{Argument, Mismatch};
 
 /// An HTTP request whose values are not yet encoded.
@@ -60,6 +64,14 @@ pub enum Unsendable {
     /// A number that JSON can't hold, such as NaN.
     #[error(transparent)]
     Number(Mismatch),
+    /// A value of an XML body can't be written as XML.
+    #[error("`{field}` can't be sent: {cause}")]
+    Xml {
+        /// Where in the body the value stands.
+        field: Path,
+        /// What is wrong with it.
+        cause: XmlError,
+    },
     /// The request as a whole is no valid HTTP, as when its URL is over 64 kB.
     #[error("the request can't be sent: {0}")]
     Malformed(String),
@@ -163,7 +175,11 @@ impl Request {
         let mut cookies = Vec::new();
         for Parameter { location, name, style, value } in &parameters {
             match location {
-                Location::Path | Location::Field | Location::Filename | Location::Body => {}
+                Location::Path
+                | Location::Field
+                | Location::Filename
+                | Location::Filenames
+                | Location::Body => {}
                 Location::Query => style.pairs(name, value, &mut query),
                 Location::QueryString if style.is_json() || value.is_string() => {
                     query.push(style.text(name, value));
@@ -195,7 +211,7 @@ impl Request {
             request = request.header(COOKIE, header_value("Cookie", &cookies.join("; "))?);
         }
         let mut bytes = Vec::new();
-        if let Some((media_type, content)) = body.and_then(Body::encode) {
+        if let Some((media_type, content)) = body.map(Body::encode).transpose()?.flatten() {
             request = request.header(CONTENT_TYPE, media_type);
             bytes = content;
         }

@@ -65,7 +65,7 @@ pub fn settle(draft: &mut Draft, simplifier: &mut Simplifier) {
             Some(Encoding::Part(media_types)) => Some(media_types.as_str()),
             _ => resolved.content_media_type.as_deref(),
         };
-        let media_types = media_types.filter(|it| media::is_sendable(it)).map(str::to_owned);
+        let media_types = media_types.filter(|list| media::is_sendable(list)).map(str::to_owned);
         if is_multipart
             && root.properties.contains_key(&name)
             && is_unmarked_file(resolved, media_types.as_deref(), draft.dialect)
@@ -96,7 +96,7 @@ fn is_unmarked_file(part: &Schema, media_types: Option<&str>, dialect: Dialect) 
     let is_untyped = part.accepts_anything();
     let is_bare_string =
         part.types.is(Type::String) && part.format.is_none() && part.content_encoding.is_none();
-    match media_types.map(|it| media::format(it, Content::Unknown)) {
+    match media_types.map(|list| media::format(list, Content::Unknown)) {
         Some(format) => format == Some(BodyFormat::Binary) && (is_untyped || is_bare_string),
         None => is_untyped && dialect == Dialect::OpenApi31,
     }

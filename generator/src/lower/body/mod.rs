@@ -2,6 +2,7 @@
 
 mod encodings;
 mod offers;
+mod xml;
 
 use std::collections::BTreeMap;
 
@@ -38,7 +39,10 @@ pub fn read<'s>(
         BodyFormat::Binary => offers.binary_media_types(),
         _ => media::concrete(&offer.media_type, format).to_owned(),
     };
-    let mut body = WireBody { format, media_type, always_sent: false, encodings: BTreeMap::new() };
+    let xml_schema = offer.schema().filter(|_| format == BodyFormat::Xml);
+    let xml = xml_schema.map(|schema| xml::layout(&schema)).transpose()?;
+    let mut body =
+        WireBody { format, media_type, always_sent: false, encodings: BTreeMap::new(), xml };
     let holder = &offers.holder;
     let (schema, required) = match &offer.declaration {
         Declaration::Fields(fields) => {

@@ -42,7 +42,7 @@ impl<'s> Offers<'s> {
             return Ok(Self { holder, offers });
         }
         let (holder, declaration) =
-            match (parameters.iter().find(|it| it.value["in"] == "body"), parameters) {
+            match (parameters.iter().find(|node| node.value["in"] == "body"), parameters) {
                 (Some(whole), _) => (whole.clone(), Declaration::Media(whole.clone())),
                 (None, [first, ..]) => (first.clone(), Declaration::Fields(parameters.to_vec())),
                 (None, []) => {
@@ -58,7 +58,7 @@ impl<'s> Offers<'s> {
     pub fn narrowed(mut self, selected: &Selected, config: &ConfigFile) -> Result<Self, Refusal> {
         let Some(chosen) = &selected.settings.media_type else { return Ok(self) };
         let offered = self.listed();
-        self.offers.retain(|it| media::essence(&it.media_type) == media::essence(chosen));
+        self.offers.retain(|offer| media::essence(&offer.media_type) == media::essence(chosen));
         if self.offers.is_empty() {
             let keys = ["tools", &selected.operation.id.key, "media_type"];
             return Err(
@@ -71,8 +71,8 @@ impl<'s> Offers<'s> {
     /// The one to send, unless there is no body.
     pub fn best(&self) -> Result<Option<(&Offer<'s>, BodyFormat)>, Refusal> {
         let sendable = self.offers.iter().filter_map(|offer| Some((offer, offer.format()?)));
-        let best = sendable.min_by_key(|(it, format)| {
-            (media::rank(&it.media_type, *format, it.content), &it.media_type)
+        let best = sendable.min_by_key(|(offer, format)| {
+            (media::rank(&offer.media_type, *format, offer.content), &offer.media_type)
         });
         if best.is_none() && !self.offers.is_empty() {
             let message = format!("this body can't be sent as {}", self.listed());
@@ -139,15 +139,15 @@ fn consumed<'s>(operation: &Operation<'s>, declaration: &Declaration) -> Vec<&'s
         (Declaration::Media(_), Content::Bytes) => (|format| format.is_none(), OCTETS),
         (Declaration::Media(_), _) => (|_| true, "application/json"),
         (_, Content::StructuredWithFile) => {
-            (|it| it == Some(BodyFormat::Multipart), "multipart/form-data")
+            (|format| format == Some(BodyFormat::Multipart), "multipart/form-data")
         }
         _ => (
-            |it| matches!(it, Some(BodyFormat::Form | BodyFormat::Multipart)),
+            |format| matches!(format, Some(BodyFormat::Form | BodyFormat::Multipart)),
             "application/x-www-form-urlencoded",
         ),
     };
     let mut listed =
-        operation.inherited("consumes").map(|it| schema::strings(it.value)).unwrap_or_default();
+        operation.inherited("consumes").map(|list| schema::strings(list.value)).unwrap_or_default();
     listed.retain(|media_type| suits(media::format_of(media_type)));
     if listed.is_empty() { vec![usual] } else { listed }
 }

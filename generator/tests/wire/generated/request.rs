@@ -13,6 +13,8 @@ object! {
         pub labels: Option<schemas::Words>,
         pub notes: Option<String>,
         pub scans: Option<Vec<Binary>>,
+        /// The names of the files in `scans`, in order.
+        pub scans_filenames: Option<Vec<String>>,
     }
 }
 
@@ -34,7 +36,8 @@ impl Operation for AnnotatePlate {
             .field("centre", &self.centre)
             .field("labels", &self.labels)
             .field("notes", &self.notes)
-            .field("scans", &self.scans);
+            .field("scans", &self.scans)
+            .filename("scans", &self.scans_filenames);
         Request::new("POST", "/plates/notes").body(body)
     }
 }
@@ -261,6 +264,29 @@ pub mod draw {
         pub enum SizeAuto {
             Auto = "auto",
         }
+    }
+}
+
+object! {
+    /// Index plates (PUT /plates/index).
+    pub struct IndexPlates {
+        pub plates: Option<Vec<Integer>>,
+    }
+}
+
+impl Operation for IndexPlates {
+    const TOOL: Tool = Tool {
+        name: "index_plates",
+        effect: Effect::Destroy,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/index_plates.json"),
+        ..Tool::of::<Self>()
+    };
+
+    fn request(&self) -> Request {
+        let body = Body::xml("application/xml", Self::TOOL.definition)
+            .field("plates", &self.plates);
+        Request::new("PUT", "/plates/index").body(body)
     }
 }
 
@@ -689,6 +715,7 @@ pub(super) const TOOLS: &[Tool] = &[
     AppendLog::TOOL,
     Book::TOOL,
     Draw::TOOL,
+    IndexPlates::TOOL,
     ReplaceLog::TOOL,
     ReplacePlate::TOOL,
     RequestArgs::TOOL,

@@ -34,6 +34,13 @@ impl Returns for arguments::Draw {
     type Reply = DrawReply;
 }
 
+/// The reply to `index_plates`.
+pub type IndexPlatesReply = Value;
+
+impl Returns for arguments::IndexPlates {
+    type Reply = IndexPlatesReply;
+}
+
 /// The reply to `replace_log`.
 pub type ReplaceLogReply = Value;
 
