@@ -39,9 +39,9 @@ pub fn starter(
     if options.select == Select::Listed {
         head.push("select = \"listed\"".to_owned());
     } else if operations.len() > MOST_LISTED {
-        head.push("expose = \"search\"".to_owned());
+        head.push("expose = \"code\"".to_owned());
         notes.push(format!(
-            "{} are too many to list, so the config says `expose = \"search\"`",
+            "{} are too many to list, so the config says `expose = \"code\"`",
             words::count(operations.len(), "tool")
         ));
     }

@@ -100,7 +100,7 @@ fn init_writes_down_what_the_spec_makes_plain() {
         initialized(&format!("{OPENAPI_31}paths:\n{}", String::from_iter((0..81).map(path))), "");
     let config = case.read("acme-mcp/spec/toolmill.toml");
     for line in [
-        "expose = \"search\"",
+        "expose = \"code\"",
         "[arguments.token]\ncredential = true",
         "success = \"ok\"\ndata = \"data\"",
     ] {

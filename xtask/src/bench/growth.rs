@@ -32,10 +32,13 @@ pub fn search(workshop: &Workshop) -> Result<()> {
     let (github, toolbox) = (workshop.server("github.json")?, workshop.toolbox()?);
     let url = Api::plain(&api::service())?.url;
     let open = |server: &PathBuf| {
-        Session::open(cmd!(workshop.shell, "{server} --base-url {url}").into(), Wiring::Pipes)
+        let mode = if *server == github { "search" } else { "list" };
+        let command = cmd!(workshop.shell, "{server} --base-url {url} --expose {mode}");
+        Session::open(command.into(), Wiring::Pipes)
     };
     let figures = workshop.race(&[&github, &toolbox], |server| {
-        let spawn = |_| open(server).and_then(|it| Ok([it.start_up, it.process.peak_memory()?]));
+        let spawn =
+            |_| open(server).and_then(|open| Ok([open.start_up, open.process.peak_memory()?]));
         Ok(meter::medians(&(0..SPAWNS).map(spawn).collect::<Result<Vec<_>>>()?))
     })?;
     let [first, later, used, small_used] = workshop.medians(|| {
@@ -45,7 +48,7 @@ pub fn search(workshop: &Workshop) -> Result<()> {
             large.cpu_a_call(count, &call, hit)
         };
         let first = search(1, SEARCHES[0])?;
-        let all = SEARCHES.into_iter().map(|it| search(20, it)).sum::<Result<f64>>()?;
+        let all = SEARCHES.into_iter().map(|query| search(20, query)).sum::<Result<f64>>()?;
         let user = json!({"name": "users_get_by_username", "arguments": {"username": "ada"}});
         large.cpu_a_call(100, &json!({"name": "call_read_tool", "arguments": user}), MARK)?;
         small.cpu_a_call(100, &json!({"name": "get_job", "arguments": {"id": 1}}), MARK)?;
