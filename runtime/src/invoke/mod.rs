@@ -42,6 +42,7 @@ pub use call::Call;
 pub use context::{Audience, Consent, Context, Progress, Streaming};
 pub use events::Events;
 pub use log::log_refusal;
+#[cfg(feature = "script")]
 pub use note::Note;
 pub use outcome::{OpenBody, Outcome};
 pub use pager::{MAX_PAGES, Pager};

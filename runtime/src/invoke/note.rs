@@ -37,6 +37,7 @@ pub enum Note {
     /// A later page of the list could not be fetched, for this reason.
     PageFailed(String),
     /// What a script wrote or logged, or a warning about it.
+    #[cfg(feature = "script")]
     Script(String),
 }
 
@@ -73,6 +74,7 @@ impl fmt::Display for Note {
             Self::ErrorsLeftOut(json) => {
                 write!(f, "Outside reply_fields, the reply reports: {json}")
             }
+            #[cfg(feature = "script")]
             Self::Script(text) => f.write_str(text),
             Self::Cut(cut) => cut.fmt(f),
             Self::Stream { events, end, is_write } => {

@@ -24,14 +24,16 @@ use crate::search::script_tool;
 
 /// A model reads this on every turn, and it is all that teaches it to write a script.
 const READ_DESCRIPTION: &str = "\
-Run the body of an async JavaScript function. Only what it returns or logs comes back, so do a \
-whole task in one script and return little.
+Run the body of an async JavaScript function. Only what it returns or logs comes back, and each \
+byte of that costs tokens: do a whole task in one script, and return just the answer.
 await api.TOOL({…}) gives the parsed reply, or throws an error with .status. \
 await api.TOOL.all({…}) gives the items of all pages, and `for await (x of api.TOOL.items({…}))` \
 reads them lazily. Integers over 2^53 are BigInt. Also: sleep(ms), toBase64(text), fromBase64(text).";
-const WRITE_DESCRIPTION: &str = "Like run_read_script, and may also call [write] tools. The result lists its writes with their outcomes and new ids.";
-const DESTROY_DESCRIPTION: &str =
-    "Like run_read_script, and may call any tool, [destructive] ones too.";
+const WRITE_DESCRIPTION: &str = "\
+Like run_read_script, and may also call [write] tools. Select and change in the \
+same script: its result lists each write with its outcome and new ids, so there is no need to read \
+first or to check afterwards.";
+const DESTROY_DESCRIPTION: &str = "Like run_read_script, and may call any tool, [destructive] ones too. Its result lists its writes.";
 
 /// Returns the tools, whose engines are started from `program`.
 pub fn tools(program: PathBuf) -> Vec<Kind> {

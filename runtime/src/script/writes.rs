@@ -25,6 +25,8 @@ struct Write {
     tool: &'static str,
     /// Its scalar arguments as JSON, and for each whether it goes into the path.
     arguments: BTreeMap<String, (String, bool)>,
+    /// The last argument in its path, which names what it acts on.
+    target: Option<String>,
     /// Whether it may create something.
     may_create: bool,
     state: State,
@@ -53,6 +55,10 @@ impl Writes {
                 .get(name)
                 .is_some_and(|slot| slot.location == Location::Path)
         };
+        let position_in_path = |name: &&String| {
+            let slot = &definition.request.arguments[*name];
+            definition.request.path.rfind(&format!("{{{}}}", slot.name))
+        };
         let scalars = given.iter().filter(|(name, value)| {
             !value.is_array() && !value.is_object() && !definition.secret_arguments.contains(name)
         });
@@ -62,6 +68,7 @@ impl Writes {
             arguments: scalars
                 .map(|(name, value)| (name.clone(), (shown(value), in_path(name))))
                 .collect(),
+            target: given.keys().filter(|name| in_path(name)).max_by_key(position_in_path).cloned(),
             may_create: !matches!(definition.request.method.as_str(), "PATCH" | "DELETE"),
             state: State::InFlight,
             new_ids: Vec::new(),
@@ -117,7 +124,8 @@ impl Writes {
         if names.iter().any(in_path) {
             names.retain(in_path);
         } else if names.is_empty() {
-            names.extend(first.arguments.keys().filter(in_path));
+            names
+                .extend(first.arguments.keys().filter(|name| Some(*name) == first.target.as_ref()));
         }
         let label = |write: &&Write| {
             let values =

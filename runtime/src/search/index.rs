@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::english::{self, Action, SYNONYMS};
-use super::searched::{Argument, SearchedTool, field_names};
+use super::searched::{Argument, SearchedTool};
 use super::vocabulary::{Term, Vocabulary, Word};
 use crate::catalogue::Effect;
+use crate::catalogue::shape::top_field_names;
 use crate::invoke::{Entry, Kind};
 use crate::text::{clip, first_sentence, words};
 
@@ -115,12 +116,12 @@ impl Index {
         &self.tools[position].summary
     }
 
-    /// Whether a tool's name has under a third of the words of its title.
+    /// Whether a tool's name has under a quarter of the words of its title.
     pub fn has_unclear_name(&self, position: usize) -> bool {
         let IndexedTool { name, title, .. } = &self.tools[position];
         let nouns = || title.iter().filter(|word| self.vocabulary.action(word.term).is_none());
         let in_name = nouns().filter(|word| name.iter().any(|known| known.term == word.term));
-        3 * in_name.count() < nouns().count()
+        4 * in_name.count() < nouns().count()
     }
 
     /// Whether a tool gets one thing, which may still hold a list in pages.
@@ -142,8 +143,10 @@ impl Index {
         let paths = literals.map(|literal| self.post(literal, weight::PATH));
         let resource = paths.filter(|words| !words.is_empty()).fold(Box::default(), |_, last| last);
         self.post(&entry.toolsets().join(" "), weight::TOOLSET);
-        self.post(&first_sentence(further, 160), weight::OPENING);
-        self.post(&clip(further, INDEXED_DESCRIPTION), weight::DESCRIPTION);
+        let opening = first_sentence(further, 160);
+        let further = clip(further, INDEXED_DESCRIPTION);
+        self.post(&opening, weight::OPENING);
+        self.post(further.strip_prefix(&*opening).unwrap_or(&further), weight::DESCRIPTION);
         self.post_arguments(tool, cache);
         if entry.effect() == Effect::Read {
             self.post_reply(entry, tool, cache);
@@ -177,10 +180,7 @@ impl Index {
     fn post_reply(&mut self, entry: &Entry, tool: &SearchedTool<'_>, cache: &mut WordCache) {
         let Some(shape) = tool.reply.shape else { return };
         let fields = cache.replies.entry(shape.get().into()).or_insert_with(|| {
-            let shape = serde_json::from_str(shape.get()).unwrap_or_default();
-            let mut names = String::new();
-            field_names(&shape, entry.backend.api, 2, &mut names);
-            self.vocabulary.learn(&names)
+            self.vocabulary.learn(&top_field_names(shape.get(), entry.backend.api.shapes).join(" "))
         });
         self.post_words(fields, weight::REPLY_FIELD);
     }

@@ -24,10 +24,10 @@ const SEARCH: &str = "\
 Find tools by a few keywords (verb and resource), or by several such queries. Without query, list a \
 toolset, or all toolsets.";
 const SEARCH_IN_CODE_MODE: &str = "\
-Find tools: give one query (a verb and a resource) for each tool that the task needs, all in one \
-call. The best hit comes as name({arguments})->reply, which is enough for a script: a field without \
-a type is a string, and … hides more. For a hit that is only named, search for that name. Without \
-query, list a toolset.";
+Find tools: give a query (a verb and a resource) for each tool that the script will call, and no \
+others. The best hit comes as name({arguments})->reply, where a field without a type is a string and \
+… hides more. A tool's name as the query gives that tool. You may also guess: a wrong name or \
+argument sends nothing, and the error gives the right one. Without query, list a toolset.";
 
 pub struct ListToolsets;
 

@@ -6,8 +6,6 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::english::{self, Action};
-use crate::catalogue::Api;
-use crate::catalogue::shape::Shape;
 use crate::text::{first_sentence, joined};
 
 /// The searched parts of a tool's definition.
@@ -97,25 +95,5 @@ impl Endpoint {
             ("PUT" | "PATCH", _) => Some(Action::Update),
             _ => None,
         }
-    }
-}
-
-/// Appends the names of the fields at the top of a reply, or of its items. It follows up to `hops`
-/// names of shapes in a row, which may form a cycle.
-pub fn field_names(shape: &Shape, api: &Api, hops: usize, names: &mut String) {
-    match shape {
-        Shape::Object(object) => names.extend(object.fields.keys().flat_map(|name| [name, " "])),
-        Shape::Array(items) => field_names(items, api, hops, names),
-        Shape::Union(members) => {
-            members.iter().for_each(|member| field_names(member, api, hops, names))
-        }
-        // Parsed here and dropped, since the backend would keep each shape for good.
-        Shape::Named(wanted) if hops > 0 => {
-            let stored = api.shapes.iter().find(|(name, _)| name == wanted);
-            if let Some(Ok(shape)) = stored.map(|(_, text)| serde_json::from_str(text)) {
-                field_names(&shape, api, hops - 1, names);
-            }
-        }
-        _ => {}
     }
 }

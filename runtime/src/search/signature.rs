@@ -12,10 +12,10 @@ use crate::request::Location;
 use crate::text::{folded, words};
 
 /// The bytes for optional arguments. Required ones are always shown.
-const OPTIONAL_BYTES: usize = 110;
+const OPTIONAL_BYTES: usize = 90;
 /// The bytes for the choices of one argument, or for the fields of an object.
 const TYPE_BYTES: usize = 60;
-const REPLY_BYTES: usize = 150;
+const REPLY_BYTES: usize = 130;
 const MAX_DEPTH: usize = 3;
 
 type Schema = Map<String, Value>;

@@ -19,6 +19,8 @@ use serde_json::Value;
 pub use lookup::Lookup;
 pub use output_schema::RESULT_KEY;
 pub use render::DEFAULT_TOKENS;
+#[doc(hidden)]
+pub use stored::top_field_names;
 pub use stored::{LazyShape, NamedShapes};
 pub use view::{FieldView, View};
 

@@ -15,7 +15,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use serde::de::Error as _;
+use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -97,6 +97,18 @@ impl FromIterator<(String, Shape)> for NamedShapes {
     fn from_iter<I: IntoIterator<Item = (String, Shape)>>(shapes: I) -> Self {
         Self(shapes.into_iter().map(|(name, shape)| (name.into(), shape.into())).collect())
     }
+}
+
+/// Returns the keys at the top of a stored object, or of the items of a stored array, as they are
+/// written. It builds no shape, so that a whole API's replies can be indexed quickly.
+pub fn top_field_names<'a>(stored: &'a str, named: &[(&str, &'a str)]) -> Vec<&'a str> {
+    let name = stored.strip_prefix("\"#").and_then(|rest| rest.split(['"', '[', ' ']).next());
+    let found = name.and_then(|wanted| named.iter().find(|(name, _)| *name == wanted));
+    let stored = found.map_or(stored, |(_, text)| text);
+    let object = stored.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
+    let mut parser = serde_json::Deserializer::from_str(object);
+    let fields = BTreeMap::<&str, IgnoredAny>::deserialize(&mut parser);
+    fields.unwrap_or_default().into_keys().collect()
 }
 
 impl Serialize for Shape {

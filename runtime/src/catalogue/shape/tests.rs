@@ -41,6 +41,14 @@ fn any_name_and_value_is_stored_and_read_back() {
 }
 
 #[test]
+fn the_top_fields_are_read_through_an_array_and_a_name() {
+    let named = [("User", r#"{"id": "integer", "boss?": {"email": "string"}}"#)];
+    assert_eq!(top_field_names(r##""#User[]""##, &named), ["boss?", "id"]);
+    assert_eq!(top_field_names(r#"[ {"a": "string"} ]"#, &named), ["a"]);
+    assert!(top_field_names(r#""string""#, &named).is_empty());
+}
+
+#[test]
 fn the_brief_notation_keeps_the_types_that_are_not_strings() {
     let issue = shape(
         json!([{"id": "integer", "body?": "string | null", "comments": "integer", "user": "#User"}]),
