@@ -95,7 +95,7 @@ impl Api {
                 let (stream, _) = listener.accept()?;
                 stream.set_nodelay(true)?;
                 let (stream, answers) = (wrap(stream)?, answers.clone());
-                thread::spawn(move || answers.attend(BufReader::new(stream)));
+                thread::spawn(move || answers.serve(BufReader::new(stream)));
             }
         });
         Ok(api)
@@ -103,7 +103,7 @@ impl Api {
 }
 
 impl Answers {
-    fn attend(&self, mut stream: BufReader<impl Read + Write>) -> io::Result<()> {
+    fn serve(&self, mut stream: BufReader<impl Read + Write>) -> io::Result<()> {
         let (mut line, mut length) = (String::new(), 0);
         while stream.read_line(&mut line)? > 0 {
             if let Some(value) = line.to_ascii_lowercase().strip_prefix("content-length:") {

@@ -93,7 +93,7 @@ impl Client {
         };
         thread::scope(|scope| {
             let callers: Vec<_> = (0..IN_FLIGHT).map(|_| scope.spawn(work)).collect();
-            callers.into_iter().try_for_each(|it| it.join().expect("a caller has panicked"))
+            callers.into_iter().try_for_each(|caller| caller.join().expect("a caller has panicked"))
         })
     }
 

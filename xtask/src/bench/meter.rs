@@ -33,15 +33,14 @@ impl Process {
     /// Keeps the main thread to one core, and to the next one on the next `turn`.
     pub fn take_core(&self, turn: usize) -> Result<()> {
         let (ours, mut one) = (sched_getaffinity(Pid::this())?, CpuSet::new());
-        let cores = Vec::from_iter((0..CpuSet::count()).filter(|it| ours.is_set(*it) == Ok(true)));
+        let cores =
+            Vec::from_iter((0..CpuSet::count()).filter(|&core| ours.is_set(core) == Ok(true)));
         one.set(cores[turn % cores.len()])?;
         Ok(sched_setaffinity(self.pid()?, &one)?)
     }
 
     pub fn peak_memory(&self) -> Result<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        kilobytes(line.context("the server has exited")?.trim_end_matches("kB"))
+        peak_memory_of(self.0.id())
     }
 
     fn pid(&self) -> Result<Pid> {
@@ -74,6 +73,29 @@ pub fn peak_memory(command: impl Into<Command>) -> Result<f64> {
     timed.arg("--format=%M").arg(command.get_program()).args(command.get_args());
     timed.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
     kilobytes(stderr_of(&mut timed)?.lines().last().unwrap_or_default())
+}
+
+/// Returns the sum of the peak resident sizes of a process and its living descendants.
+pub fn peak_memory_of_tree(root: u32) -> Result<f64> {
+    let mut total = peak_memory_of(root)?;
+    for entry in fs::read_dir("/proc")? {
+        let Ok(pid) = entry?.file_name().to_string_lossy().parse() else { continue };
+        // A process may have ended since it was listed.
+        if status_field(pid, "PPid:").is_ok_and(|parent| parent == root.to_string()) {
+            total += peak_memory_of_tree(pid).unwrap_or_default();
+        }
+    }
+    Ok(total)
+}
+
+fn peak_memory_of(pid: u32) -> Result<f64> {
+    kilobytes(status_field(pid, "VmHWM:")?.trim_end_matches("kB"))
+}
+
+fn status_field(pid: u32, name: &str) -> Result<String> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let value = status.lines().find_map(|line| line.strip_prefix(name));
+    Ok(value.context("the process has exited")?.trim().to_owned())
 }
 
 /// The median of each figure.

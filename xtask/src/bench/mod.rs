@@ -11,6 +11,7 @@ mod growth;
 mod http;
 mod meter;
 mod peers;
+mod scripts;
 mod session;
 mod stdio;
 mod table;
@@ -46,6 +47,8 @@ enum Row {
     Http,
     /// A large API in search mode, against a small one
     Search,
+    /// Code mode, against FastMCP's
+    Scripts,
     /// `codegen` on a large spec, and on one ten times its size
     Codegen,
     /// Compiling a generated crate, against progenitor's
@@ -74,6 +77,7 @@ impl Bench {
                 Row::Stdio => stdio::race(&workshop),
                 Row::Http => http::race(&workshop),
                 Row::Search => growth::search(&workshop),
+                Row::Scripts => scripts::race(&workshop),
                 Row::Codegen => growth::codegen(&workshop),
                 Row::Compile => compile::race(&workshop),
                 Row::Rebuild => compile::rebuild(&workshop),

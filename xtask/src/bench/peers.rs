@@ -11,7 +11,7 @@ use super::workshop::Workshop;
 
 pub const RMCP_OPENAPI: &str = "rmcp-openapi-server@0.32.1";
 pub const PROGENITOR: &str = "cargo-progenitor@0.15.1";
-const FASTMCP: &str = "fastmcp==4.2.12";
+const FASTMCP: &str = "fastmcp[code-mode]==4.2.12";
 const OPENAPI_MCP_SERVER: &str = "@ivotoby/openapi-mcp-server@1.16.1";
 const OPENAPI_MCP_GENERATOR: &str = "openapi-mcp-generator@4.0.1";
 
@@ -20,6 +20,14 @@ const FASTMCP_SERVER: &str = "\
 import fastmcp, httpx2, json, sys
 spec, client = json.load(open(sys.argv[1])), httpx2.AsyncClient(base_url=sys.argv[2])
 fastmcp.FastMCP.from_openapi(spec, client, validate_output=False).run(show_banner=False)";
+
+const FASTMCP_CODE_MODE: &str = "\
+import fastmcp, httpx2, json, sys
+from fastmcp.experimental.transforms.code_mode import CodeMode
+spec, client = json.load(open(sys.argv[1])), httpx2.AsyncClient(base_url=sys.argv[2])
+server = fastmcp.FastMCP.from_openapi(spec, client, validate_output=False)
+server.add_transform(CodeMode())
+server.run(show_banner=False)";
 
 /// A server that is started anew for each lap.
 pub struct Contender {
@@ -46,11 +54,9 @@ pub fn stdio(workshop: &Workshop, spec: &Path, url: &str) -> Result<[Contender; 
     let npm = |folder: &Path| {
         cmd!(shell, "npm install --prefix {folder} --ignore-scripts --no-audit --no-fund")
     };
-    let python = install(workshop, FASTMCP, |folder| {
-        cmd!(shell, "python3 -m venv {folder}").run()?;
-        cmd!(shell, "{folder}/bin/pip install --quiet {FASTMCP}").run()
-    })?;
-    let proxy = install(workshop, OPENAPI_MCP_SERVER, |it| npm(it).arg(OPENAPI_MCP_SERVER).run())?;
+    let python = install_fastmcp(workshop)?;
+    let proxy =
+        install(workshop, OPENAPI_MCP_SERVER, |folder| npm(folder).arg(OPENAPI_MCP_SERVER).run())?;
     let generated = install(workshop, OPENAPI_MCP_GENERATOR, |folder| {
         npm(folder).arg(OPENAPI_MCP_GENERATOR).run()?;
         let (generator, server) =
@@ -75,6 +81,20 @@ pub fn stdio(workshop: &Workshop, spec: &Path, url: &str) -> Result<[Contender; 
     ])
 }
 
+/// FastMCP in code mode, for `spec` and the API at `url`.
+pub fn code_mode(workshop: &Workshop, spec: &Path, url: &str) -> Result<Contender> {
+    let python = install_fastmcp(workshop)?;
+    let command = cmd!(workshop.shell, "{python}/bin/python -c {FASTMCP_CODE_MODE} {spec} {url}");
+    Ok(Contender::new("FastMCP", command))
+}
+
+fn install_fastmcp(workshop: &Workshop) -> Result<PathBuf> {
+    install(workshop, FASTMCP, |folder| {
+        cmd!(workshop.shell, "python3 -m venv {folder}").run()?;
+        cmd!(workshop.shell, "{folder}/bin/pip install --quiet {FASTMCP}").run()
+    })
+}
+
 /// The program of a crate.
 pub fn program(workshop: &Workshop, package: &str) -> Result<PathBuf> {
     // Progenitor's own speed isn't measured, so it needs no release build.
@@ -91,7 +111,7 @@ pub fn simplified(spec: &Value) -> Result<Value> {
     let paths = spec["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
     for path in paths.filter_map(Value::as_object_mut) {
         let Some(Value::Array(shared)) = path.remove("parameters") else { continue };
-        for operation in path.values_mut().filter(|it| it.get("responses").is_some()) {
+        for operation in path.values_mut().filter(|value| value.get("responses").is_some()) {
             let own = operation["parameters"].as_array().into_iter().flatten();
             operation["parameters"] = shared.iter().chain(own).cloned().collect();
         }
@@ -119,7 +139,8 @@ fn install(
     package: &str,
     install: impl FnOnce(&Path) -> xshell::Result<()>,
 ) -> Result<PathBuf> {
-    let name = package.rsplit('/').next().unwrap_or(package).replace("==", "-").replace('@', "-");
+    let name = package.rsplit('/').next().unwrap_or(package).replace("==", "-");
+    let name = name.replace(['@', '['], "-").replace(']', "");
     let folder = workshop.shell.create_dir(workshop.folder.join("peers").join(name))?;
     let receipt = folder.join("installed");
     if !receipt.exists() {

@@ -32,7 +32,8 @@ pub fn race(workshop: &Workshop) -> Result<()> {
         Ok([start_up, memory, on_pipes, on_sockets])
     })?;
     let best_peer = |index: usize, unit: fn(f64) -> Figure| {
-        let peers = contenders.iter().zip(&figures).skip(1).map(|(it, all)| (it.name, all[index]));
+        let peers =
+            contenders.iter().zip(&figures).skip(1).map(|(peer, all)| (peer.name, all[index]));
         let best = peers.min_by(|(_, left), (_, right)| left.total_cmp(right));
         best.map(|(name, figure)| (name, unit(figure))).expect("there are peers")
     };

@@ -28,7 +28,7 @@ tower = "0.5"
 pub struct Workshop<'a> {
     pub shell: &'a Shell,
     pub folder: PathBuf,
-    /// A release build of the generator.
+    /// `$TOOLMILL`, or else a release build of the generator.
     pub toolmill: PathBuf,
     specs: PathBuf,
     laps: u8,
@@ -36,8 +36,12 @@ pub struct Workshop<'a> {
 
 impl<'a> Workshop<'a> {
     pub fn open(shell: &'a Shell, specs: PathBuf, laps: u8) -> Result<Self> {
-        cmd!(shell, "cargo build --release --package toolmill --target-dir target").run()?;
-        let toolmill = shell.current_dir().join("target/release/toolmill");
+        let toolmill = if let Some(given) = shell.var_os("TOOLMILL") {
+            given.into()
+        } else {
+            cmd!(shell, "cargo build --release --package toolmill --target-dir target").run()?;
+            shell.current_dir().join("target/release/toolmill")
+        };
         Ok(Self { shell, folder: shell.create_dir("target/bench")?, toolmill, specs, laps })
     }
 
