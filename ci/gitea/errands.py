@@ -4,6 +4,9 @@ import asyncio
 import json
 import os
 import sys
+import tempfile
+import zipfile
+from pathlib import Path
 from typing import Any
 
 from mcp import Client, StdioServerParameters, types
@@ -69,6 +72,13 @@ const log = await api.repo_get_raw_file({...repo, filepath: "logs/build.log"});
 return log.split("\n").filter(line => line.includes("ERROR"));
 """
 
+# An archive goes down to the folder, and from there up to a release.
+TRANSFER = """
+await api.repo_get_archive({...repo, archive: "main.zip", save_to: "main.zip"});
+const {id} = await api.repo_create_release({...repo, tag_name: "v1"});
+return (await api.repo_create_release_attachment({...repo, id, attachment: "file:main.zip"})).size;
+"""
+
 # What a model might search for, and the signature that it should get.
 QUERIES = {
     "list issues": "issue_list_issues.all({owner,repo,",
@@ -79,7 +89,7 @@ QUERIES = {
 }
 
 
-async def main(program: str, gitea: str) -> None:
+async def main(program: str, gitea: str, folder: str) -> None:
     questions: list[str] = []
 
     async def agree(_: object, params: types.ElicitRequestParams) -> types.ElicitResult:
@@ -87,6 +97,7 @@ async def main(program: str, gitea: str) -> None:
         return types.ElicitResult(action="accept", content={"confirm": True})
 
     flags = ["--base-url", f"{gitea}/api/v1", "--expose", "code", "--log", "off"]
+    flags += ["--files", folder]
     key = {"GITEA_API_KEY": os.environ["GITEA_API_KEY"]}
     server = StdioServerParameters(command=program, args=flags, env=key)
     async with Client(server, elicitation_callback=agree) as client:
@@ -117,7 +128,12 @@ async def main(program: str, gitea: str) -> None:
         assert all("the end" in question for question in questions), questions
         assert json.loads((await run("destructive", MERGE))[0]) == ["Grüße\nthe end\n"]
         assert json.loads((await run("read", FIND))[0]) == ["ERROR no space"]
+
+        archive = Path(folder, "main.zip")
+        assert int((await run("write", TRANSFER))[0]) == archive.stat().st_size
+        assert "site/docs/guide.md" in zipfile.ZipFile(archive).namelist()
     print("Gitea in code mode: every errand came out right.")
 
 
-asyncio.run(main(*sys.argv[1:]))
+with tempfile.TemporaryDirectory() as files:
+    asyncio.run(main(sys.argv[1], sys.argv[2], files))
