@@ -137,6 +137,7 @@ pub const SYNONYMS: &[&[&str]] = &[
     &["document", "doc"],
     &["identifier", "id"],
     &["webhook", "hook"],
+    &["ssh", "public"],
     &["history", "changelog"],
     &["image", "picture", "photo"],
     &["permission", "access"],
