@@ -42,11 +42,6 @@ pub fn words(text: &str) -> Vec<String> {
     snake(text).split_terminator('_').map(str::to_owned).collect()
 }
 
-/// Whether `word` is in `list`, which has a space between its words.
-pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
 /// A parameter's name with each run of characters that clients reject made one `_`.
 pub fn argument(name: &str) -> String {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-');
