@@ -38,7 +38,7 @@ mod hand_written;
 mod invoke;
 #[cfg(feature = "client")]
 mod json;
-#[cfg(feature = "client")]
+#[cfg_attr(not(feature = "client"), allow(dead_code))]
 mod marks;
 #[cfg(feature = "mcp")]
 mod mcp;
