@@ -13,7 +13,7 @@ use crate::arguments::{Sources, destructive_argument};
 use crate::catalogue::{Definition, Effect, Tool};
 use crate::consent::{Approval, CallDigest, Question};
 use crate::error::{ArgumentErrors, CallError, Refusal};
-use crate::secrets::{SecretUse, find_in_arguments};
+use crate::secrets::{SecretUse, find_in_arguments, open_in_arguments};
 use crate::upstream::{StreamedBody, Upload};
 
 /// A call that the policy doesn't rule out, and whose arguments are right. Nothing has been sent.
@@ -132,8 +132,16 @@ impl Call<'_> {
         self.verdict != Verdict::Allow || self.confirms_secrets
     }
 
+    /// Returns what identifies this call in an approval. A secret counts by its value, since its
+    /// mark differs each time that it is sealed.
     pub(crate) fn digest(&self) -> CallDigest {
-        CallDigest::of(self.entry.name(), &self.arguments)
+        if self.secrets.is_empty() {
+            return CallDigest::of(self.entry.name(), &self.arguments);
+        }
+        let mut opened = self.arguments.clone();
+        open_in_arguments(&mut opened, &self.secrets);
+        let salt = self.invoker.0.sealer.salt(&self.context.caller);
+        CallDigest::of(self.entry.name(), &serde_json::json!([opened, salt]))
     }
 
     /// Returns the context for the calls that a hand-written tool makes.

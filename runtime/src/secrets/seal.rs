@@ -103,9 +103,23 @@ impl Sealer {
         Some((Duration::from_secs(60 * u64::from(u32::from_be_bytes(*minutes))), secret))
     }
 
-    /// Returns the cipher for one caller. A caller's own API key is secret and reaches every
-    /// replica, so it does where the server has no key to share.
+    /// Returns a secret salt, so that a hash of a caller's secret can't be used to guess it.
+    pub fn salt(&self, caller: &Caller) -> Option<[u8; 32]> {
+        Some(
+            Sha256::new_with_prefix("toolmill salt")
+                .chain_update(self.key(caller)?)
+                .finalize()
+                .into(),
+        )
+    }
+
     fn cipher(&self, caller: &Caller) -> Option<ChaCha20Poly1305> {
+        Some(ChaCha20Poly1305::new(&self.key(caller)?.into()))
+    }
+
+    /// Returns the key for one caller. A caller's own API key is secret and reaches every
+    /// replica, so it does where the server has no key to share.
+    fn key(&self, caller: &Caller) -> Option<[u8; 32]> {
         let callers_key = caller.key_digest();
         let servers_key = match (&self.shared_key, callers_key) {
             (Some(key), _) => key.as_slice(),
@@ -117,7 +131,7 @@ impl Sealer {
             .chain_update(callers_key.unwrap_or_default())
             .chain_update(caller.id().unwrap_or_default())
             .finalize();
-        Some(ChaCha20Poly1305::new(&key))
+        Some(key.into())
     }
 }
 

@@ -50,6 +50,17 @@ async fn the_run_has_the_clock_and_the_random_numbers_of_its_rehearsal() {
 }
 
 #[tokio::test]
+async fn a_secret_is_approved_by_its_value_though_its_mark_is_new_in_the_run() {
+    let runner = Runner::start(&Pastes::default(), &[]).await;
+    let script = format!(
+        "const {{password}} = await api.get_paste({{id: {LOCKED}}});
+         return await api.reveal_secret({{secret: password}})"
+    );
+    assert_contains(&runner.destroy(&script).await.unwrap(), "Zk7hunter2Qw9");
+    assert_eq!(runner.questions().len(), 1);
+}
+
+#[tokio::test]
 async fn a_rule_by_name_has_a_write_script_confirmed() {
     let pastes = Pastes::numbered(1);
     let runner = Runner::start(&pastes, &["--confirm", "update_*"]).await;

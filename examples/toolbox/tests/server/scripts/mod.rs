@@ -19,6 +19,8 @@ use crate::support::*;
 
 /// The paste whose requests are never answered.
 const STUCK: u64 = 666;
+/// The paste that has a password.
+const LOCKED: u64 = 777;
 
 /// Pastes by id, and the requests so far.
 #[derive(Clone, Default)]
@@ -90,6 +92,7 @@ async fn answer(State(pastes): State<Pastes>, method: Method, uri: Uri, body: St
             store.titles.insert(id, "new".to_owned());
             (StatusCode::CREATED, Json(json!({"id": id}))).into_response()
         }
+        (_, Some(LOCKED)) => Json(json!({"password": "Zk7hunter2Qw9"})).into_response(),
         (_, Some(id)) if !store.titles.contains_key(&id) => StatusCode::NOT_FOUND.into_response(),
         (Method::DELETE, Some(id)) => {
             store.titles.remove(&id);
