@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 import urllib.request
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,8 @@ from mcp import Client, StdioServerParameters, types
 KEY = os.environ["GITEA_API_KEY"]
 NOTE = "Grüße, 100% sure & done.\n"
 ATTACHMENT = bytes(range(256)) + b"\r\n--\r\n"
+# The server's --files.
+FOLDER = tempfile.TemporaryDirectory()
 
 # What a model might search for, to find each tool.
 QUERIES = {
@@ -26,6 +29,7 @@ QUERIES = {
     "issue_create_issue": "create issue",
     "issue_create_issue_attachment": "attach file to issue",
     "issue_list_issues": "list repository issues",
+    "repo_get_archive": "download repository archive",
     "repo_delete": "delete repository",
     "repo_get": "get repository",
 }
@@ -98,14 +102,28 @@ async def tour(model: Model, user: User, gitea: str) -> None:
     assert attached["name"] == "trace.zip"
     assert download(f"{gitea}/attachments/{attached['uuid']}") == ATTACHMENT
 
+    large = Path(FOLDER.name, "dump.zip")
+    large.write_bytes(ATTACHMENT * 4000)
+    attached = await model.read(
+        "issue_create_issue_attachment", **repo, index=issue["number"], attachment="file:dump.zip"
+    )
+    assert attached["name"] == large.name
+    assert download(f"{gitea}/attachments/{attached['uuid']}") == large.read_bytes()
+
+    saved = await model.read(
+        "repo_get_archive", **repo, archive="main.zip", save_to=f"{model.mode}.zip"
+    )
+    archive = download(f"{gitea}/api/v1/repos/{repo['owner']}/tour/archive/main.zip")
+    assert Path(FOLDER.name, saved["path"]).read_bytes() == archive
+
     for number in range(2, 6):
         await model.call("issue_create_issue", **repo, title=f"issue {number}")
-    pages, page = [], {"page": 1}
+    pages, page = [], {"page": 1, "limit": 2}
     while page:
-        reply, *notes = await model.call("issue_list_issues", **repo, **page, limit=2)
+        reply, *notes = await model.call("issue_list_issues", **repo, **page)
         pages.append([it["number"] for it in json.loads(reply)])
-        following = re.search(r"\bpage=(\d+)", "".join(notes))
-        page = {"page": int(following[1])} if following else {}
+        following = re.search(r"^Next: ({.*})", "\n".join(notes), re.MULTILINE)
+        page = page | json.loads(following[1]) if following else {}
     assert pages == [[5, 4], [3, 2], [1]], pages
 
     assert (await model.attempt("repo_delete", **repo)).is_error
@@ -134,6 +152,7 @@ def download(url: str) -> bytes:
 async def main(program: str, gitea: str) -> None:
     for mode in "list", "search":
         flags = ["--base-url", f"{gitea}/api/v1", "--expose", mode, "--log", "off"]
+        flags += ["--files", FOLDER.name]
         server = StdioServerParameters(command=program, args=flags, env={"GITEA_API_KEY": KEY})
         user = User()
         async with Client(server, elicitation_callback=user.answer) as client:
