@@ -118,12 +118,13 @@ async def tour(model: Model, user: User, gitea: str) -> None:
 
     for number in range(2, 6):
         await model.call("issue_create_issue", **repo, title=f"issue {number}")
-    pages, page = [], {"page": 1, "limit": 2}
+    pages, page = [], repo | {"limit": 2}
     while page:
-        reply, *notes = await model.call("issue_list_issues", **repo, **page)
+        reply, *notes = await model.call("issue_list_issues", **page)
         pages.append([it["number"] for it in json.loads(reply)])
         following = re.search(r"^Next: ({.*})", "\n".join(notes), re.MULTILINE)
-        page = page | json.loads(following[1]) if following else {}
+        call = json.loads(following[1]) if following else {}
+        page = call.get("arguments", call)
     assert pages == [[5, 4], [3, 2], [1]], pages
 
     assert (await model.attempt("repo_delete", **repo)).is_error
