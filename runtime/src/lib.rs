@@ -80,7 +80,7 @@ pub use self::{hand_written::HandWritten, mcp::Server};
 pub mod prelude {
     pub use crate::catalogue::{Api, Effect, Operation, Paged, Returns, Tool};
     pub use crate::request::{Body, Request, Style};
-    pub use crate::typed::{Binary, Integer, Map, Nullable, Number, Value};
+    pub use crate::typed::{Binary, Date, DateTime, Integer, Map, Nullable, Number, Uuid, Value};
     pub use crate::{choice, object, one_of, reply_choice, reply_object, reply_one_of};
     pub use bytes::Bytes;
     pub use serde_json::json;

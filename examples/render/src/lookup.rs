@@ -70,7 +70,8 @@ pub async fn latest_deploy(
 /// A query for what a service logged in the last minutes.
 pub fn logs_of(service: &Service, minutes: u32) -> ListLogs {
     let start = Timestamp::now() - SignedDuration::from_mins(minutes.into());
-    ListLogs::new([service.id.clone()])
+    ListLogs::new()
+        .resource([service.id.clone()])
         .owner_id(&service.owner_id)
         .start_time(format!("{start:.0}"))
 }

@@ -12,7 +12,7 @@ object! {
     /// `DELETE /files/{id}`
     pub struct DeleteFile {
         /// The file's id.
-        #[required]
+        #[path]
         pub id: i64,
     }
 }
@@ -37,7 +37,7 @@ object! {
     /// `GET /files/{id}`
     pub struct DownloadFile {
         /// The file's id.
-        #[required]
+        #[path]
         pub id: i64,
     }
 }

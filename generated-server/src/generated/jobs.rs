@@ -14,7 +14,7 @@ object! {
     /// `POST /jobs/{id}/cancel`
     pub struct CancelJob {
         /// The job's id.
-        #[required]
+        #[path]
         pub id: i64,
     }
 }
@@ -39,7 +39,7 @@ object! {
     /// `GET /jobs/{id}`
     pub struct GetJob {
         /// The job's id.
-        #[required]
+        #[path]
         pub id: i64,
     }
 }

@@ -50,7 +50,7 @@ object! {
     /// `DELETE /pastes/{id}`
     pub struct DeletePaste {
         /// The paste's id.
-        #[required]
+        #[path]
         pub id: i64,
     }
 }
@@ -75,7 +75,7 @@ object! {
     /// `GET /pastes/{id}`
     pub struct GetPaste {
         /// The paste's id.
-        #[required]
+        #[path]
         pub id: i64,
     }
 }
@@ -100,7 +100,7 @@ object! {
     /// `GET /pastes/{id}/text`
     pub struct GetPasteText {
         /// The paste's id.
-        #[required]
+        #[path]
         pub id: i64,
     }
 }
@@ -160,7 +160,7 @@ object! {
     /// `PATCH /pastes/{id}`
     pub struct UpdatePaste {
         /// The paste's id.
-        #[required]
+        #[path]
         pub id: i64,
         /// The new text.
         pub content: Option<String>,

@@ -18,7 +18,7 @@ object! {
     pub struct CountPrimes {
         #[required]
         pub below: i64,
-        #[required]
+        #[constant]
         pub kind: count_primes::Kind,
     }
 }
@@ -51,7 +51,7 @@ object! {
         #[name = "fileId"]
         #[required]
         pub file_id: i64,
-        #[required]
+        #[constant]
         pub kind: hash_file::Kind,
     }
 }
@@ -95,7 +95,7 @@ choice! {
 object! {
     /// Do nothing for a while.
     pub struct Sleep {
-        #[required]
+        #[constant]
         pub kind: sleep::Kind,
         #[required]
         pub seconds: Number,

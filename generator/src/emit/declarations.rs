@@ -6,10 +6,10 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{PRELUDE, docs, print};
+use super::{ALLOW_DEPRECATED, PRELUDE, docs, print};
 use crate::schema::Direction;
 use crate::types::idents::ident;
-use crate::types::{Declaration, Family, Field, Kind, Ty, Variant};
+use crate::types::{Declaration, Family, Field, Kind, Role, Ty, Variant};
 
 /// Renders the families of one file.
 pub struct Renderer<'a> {
@@ -23,6 +23,15 @@ pub struct Renderer<'a> {
 pub struct Imports {
     pub prelude: bool,
     pub schemas: bool,
+    /// Whether any of them is deprecated, or has a deprecated field.
+    pub deprecated: bool,
+}
+
+impl Imports {
+    /// Returns the attribute that lets their module use what it deprecates.
+    pub fn allowance(&self) -> &'static str {
+        if self.deprecated { ALLOW_DEPRECATED } else { "" }
+    }
 }
 
 /// The module that a declaration stands in, which decides its paths to other types.
@@ -58,6 +67,7 @@ impl<'a> Renderer<'a> {
         let mut sorted = Vec::from_iter(nested);
         sorted.sort_by_key(|declaration| &declaration.name);
         let items = Vec::from_iter(sorted.into_iter().map(|nested| scope.declaration(nested)));
+        self.imports.deprecated |= scope.imports.deprecated;
         let imports = if scope.imports.schemas && !in_schemas {
             "\nuse super::super::schemas;\n"
         } else {
@@ -87,7 +97,8 @@ impl<'a> Renderer<'a> {
 }
 
 impl Scope<'_> {
-    fn declaration(&mut self, Declaration { name, doc, kind }: &Declaration) -> String {
+    fn declaration(&mut self, declaration: &Declaration) -> String {
+        let Declaration { name, doc, deprecated, kind } = declaration;
         let doc = docs::attributes(doc);
         let (macro_name, item) = match kind {
             Kind::Alias(ty) => {
@@ -95,12 +106,22 @@ impl Scope<'_> {
                 return print::item(quote!(#doc pub type #name = #ty;));
             }
             Kind::Object { fields, undeclared } => {
+                // `new` takes the path's fields in the order of their declarations.
+                let mut fields = Vec::from_iter(fields);
+                fields.sort_by_key(|field| match field.role {
+                    Role::Path(offset) => offset,
+                    _ => usize::MAX,
+                });
                 let declared: Vec<_> = fields.iter().map(|field| self.field(field)).collect();
+                let deprecated = self.deprecation(*deprecated);
                 let undeclared = undeclared.as_ref().map(|(ident, ty)| {
                     let ty = self.ty(ty);
                     quote!(#[undeclared] pub #ident: Map<#ty>,)
                 });
-                ("object!", quote!(#doc pub struct #name { #(#declared,)* #undeclared }))
+                (
+                    "object!",
+                    quote!(#doc #deprecated pub struct #name { #(#declared,)* #undeclared }),
+                )
             }
             Kind::Choice(values) => {
                 let variants = values.iter().map(|(ident, text)| quote!(#ident = #text));
@@ -116,15 +137,24 @@ impl Scope<'_> {
         print::block(&format!("{prefix}{macro_name}"), &print::item(item))
     }
 
-    fn field(&mut self, Field { ident, name, doc, ty, required }: &Field) -> TokenStream {
+    fn field(&mut self, field: &Field) -> TokenStream {
+        let Field { ident, name, doc, ty, role, deprecated } = field;
         let doc = docs::attributes(doc);
         let ty = self.ty(ty);
         let renamed = (ident != name).then(|| quote!(#[name = #name]));
-        if *required {
-            quote!(#doc #renamed #[required] pub #ident: #ty)
-        } else {
-            quote!(#doc #renamed pub #ident: Option<#ty>)
-        }
+        let deprecated = self.deprecation(*deprecated);
+        let field = match role {
+            Role::Path(_) => quote!(#[path] pub #ident: #ty),
+            Role::Required => quote!(#[required] pub #ident: #ty),
+            Role::Constant => quote!(#[constant] pub #ident: #ty),
+            Role::Optional => quote!(pub #ident: Option<#ty>),
+        };
+        quote!(#doc #deprecated #renamed #field)
+    }
+
+    fn deprecation(&mut self, is_deprecated: bool) -> Option<TokenStream> {
+        self.imports.deprecated |= is_deprecated;
+        is_deprecated.then(|| quote!(#[deprecated = "the API deprecates it"]))
     }
 
     fn variant(&mut self, Variant { ident, doc, ty }: &Variant) -> TokenStream {

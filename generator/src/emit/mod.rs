@@ -22,6 +22,7 @@ use declarations::Renderer;
 pub const BANNER: &str =
     "// Written by `toolmill codegen`. To change it, change the spec or toolmill.toml.\n";
 const PRELUDE: &str = "use toolmill_runtime::prelude::*;\n";
+const ALLOW_DEPRECATED: &str = "#![allow(deprecated)]\n\n";
 
 /// Returns each file's path inside the generated folder, and its text.
 pub fn emit(model: &Model, types: &Types) -> BTreeMap<String, String> {
@@ -60,7 +61,8 @@ fn toolset_module(model: &Model, toolset: &Toolset, definitions: &[String]) -> S
     let description = &model.catalogue.toolsets[&toolset.name];
     let about = docs::of_module(&format!("The `{}` toolset.\n{description}", toolset.name));
     let imports = if renderer.imports.schemas { "\nuse super::schemas;\n" } else { "" };
-    format!("{BANNER}\n{about}\n{PRELUDE}{imports}\n{}", items.join("\n"))
+    let allowance = renderer.imports.allowance();
+    format!("{BANNER}\n{about}\n{allowance}{PRELUDE}{imports}\n{}", items.join("\n"))
 }
 
 fn schemas_module(families: &[Family], direction: Direction, about: &str) -> String {
@@ -73,7 +75,8 @@ fn schemas_module(families: &[Family], direction: Direction, about: &str) -> Str
     }
     let about = docs::of_module(about);
     let prelude = if renderer.imports.prelude { format!("{PRELUDE}\n") } else { String::new() };
-    format!("{BANNER}\n{about}\n{prelude}{}", items.join("\n"))
+    let allowance = renderer.imports.allowance();
+    format!("{BANNER}\n{about}\n{allowance}{prelude}{}", items.join("\n"))
 }
 
 fn root_module(types: &Types, paths: &catalogue::Paths) -> String {

@@ -46,6 +46,7 @@ fn toolset_module(toolset: &Toolset) -> String {
     let mut items = Vec::new();
     for tool in &toolset.tools {
         let arguments = &tool.arguments.own.name;
+        renderer.imports.deprecated |= tool.arguments.own.deprecated;
         let family = &tool.reply.family;
         let (own, nested) = renderer.family(family);
         let name = &family.own.name;
@@ -65,5 +66,6 @@ fn toolset_module(toolset: &Toolset) -> String {
     let about = docs::of_module(&format!("The replies of the `{}` toolset.", toolset.name));
     let schemas = if renderer.imports.schemas { "use super::schemas;\n" } else { "" };
     let imports = format!("use super::super::{module} as {alias};\n{schemas}");
-    format!("{BANNER}\n{about}\n{PRELUDE}\n{imports}\n{}", items.join("\n"))
+    let allowance = renderer.imports.allowance();
+    format!("{BANNER}\n{about}\n{allowance}{PRELUDE}\n{imports}\n{}", items.join("\n"))
 }

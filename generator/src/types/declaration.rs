@@ -22,6 +22,9 @@ pub enum Scalar {
     Integer,
     Number,
     String,
+    Uuid,
+    Date,
+    DateTime,
     Binary,
     /// The body of a reply that is a file.
     Bytes,
@@ -48,6 +51,7 @@ pub struct Family {
 pub struct Declaration {
     pub name: Ident,
     pub doc: String,
+    pub deprecated: bool,
     pub kind: Kind,
 }
 
@@ -71,7 +75,19 @@ pub struct Field {
     pub name: String,
     pub doc: String,
     pub ty: Ty,
-    pub required: bool,
+    pub role: Role,
+    pub deprecated: bool,
+}
+
+/// How a field gets its value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// From a parameter of `new`. It has the field's offset in the path.
+    Path(usize),
+    Required,
+    /// It is required, and can have only one value.
+    Constant,
+    Optional,
 }
 
 #[derive(Clone, PartialEq)]
@@ -122,6 +138,9 @@ impl Scalar {
             Self::Integer => "Integer",
             Self::Number => "Number",
             Self::String => "String",
+            Self::Uuid => "Uuid",
+            Self::Date => "Date",
+            Self::DateTime => "DateTime",
             Self::Binary => "Binary",
             Self::Bytes => "Bytes",
             Self::Value => "Value",

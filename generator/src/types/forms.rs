@@ -81,6 +81,17 @@ fn choice<'a>(schema: &'a Schema, branches: &[&'a Schema]) -> Option<(Form<'a>, 
     is_choice.then(|| (Form::Choice(texts.collect()), values.iter().any(|value| value.is_null())))
 }
 
+/// Returns whether the schema's type is an enum of one string, as the tag of a union's branch is.
+pub fn is_constant(schema: &Schema, named: &[NamedSchema]) -> bool {
+    match form(schema, TypeSet::default(), named) {
+        (Form::Choice(values), false) => values.len() == 1,
+        (Form::Reference(index), false) => {
+            !named[index].recursive && is_constant(&named[index].schema, named)
+        }
+        _ => false,
+    }
+}
+
 /// Returns a name for `branch`: its title, the constant or field that sets it apart, or its type.
 pub fn label(branch: &Schema, all: &[&Schema], named: &[NamedSchema]) -> String {
     let target = branch.resolve(named);
@@ -114,7 +125,12 @@ pub fn form_of_type(schema: &Schema, ty: Type) -> Form<'_> {
         Type::Integer => Form::Scalar(integer_type(schema)),
         Type::Number => Form::Scalar(Scalar::Number),
         Type::String if schema.is_binary() => Form::Scalar(Scalar::Binary),
-        Type::String => Form::Scalar(Scalar::String),
+        Type::String => Form::Scalar(match schema.format.as_deref() {
+            Some("uuid") => Scalar::Uuid,
+            Some("date") => Scalar::Date,
+            Some("date-time") => Scalar::DateTime,
+            _ => Scalar::String,
+        }),
         Type::Array => Form::List(schema),
         Type::Object if schema.fields().next().is_some() => Form::Object(schema),
         Type::Object => Form::Map(schema),

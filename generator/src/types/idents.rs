@@ -25,8 +25,21 @@ const MODULES: &[&str] = &[
 ];
 /// The types that fields are made of, and the traits that are derived.
 const VALUE_TYPES: &[&str] = &[
-    "Self", "Option", "Vec", "Box", "String", "Map", "Value", "Integer", "Number", "Nullable",
+    "Self",
+    "Option",
+    "Vec",
+    "Box",
+    "String",
+    "Map",
+    "Value",
+    "Integer",
+    "Number",
+    "Nullable",
     "Binary",
+    "Uuid",
+    "Date",
+    "DateTime",
+    "MissingField",
 ];
 /// The types that handlers name.
 const HANDLER_TYPES: &[&str] = &["Operation", "Tool", "Effect", "Request", "Body", "Style"];

@@ -10,7 +10,7 @@ mod typer;
 
 use std::collections::BTreeMap;
 
-pub use declaration::{Container, Declaration, Family, Field, Kind, Scalar, Ty, Variant};
+pub use declaration::{Container, Declaration, Family, Field, Kind, Role, Scalar, Ty, Variant};
 
 use crate::model::Model;
 use crate::naming::{self, Spelling};

@@ -51,9 +51,15 @@ impl NestedTypes {
         let nested = std::mem::take(&mut self.0);
         let paths = Vec::from_iter(nested.iter().map(|ty| (ty.path.join(" "), ty.path.join("/"))));
         let names = idents::types(paths.iter().map(|(text, identity)| Spelling { text, identity }));
-        let declare = |(Nested { kind, .. }, name)| Declaration { name, doc: String::new(), kind };
+        let declare = |(Nested { kind, .. }, name)| Declaration {
+            name,
+            doc: String::new(),
+            deprecated: false,
+            kind,
+        };
         let nested = nested.into_iter().zip(names).map(declare).collect();
-        Family { own: Declaration { name: owner.ty, doc, kind }, module: owner.module, nested }
+        let own = Declaration { name: owner.ty, doc, deprecated: false, kind };
+        Family { own, module: owner.module, nested }
     }
 
     fn resolve_alias(&self, ty: &mut Ty) {

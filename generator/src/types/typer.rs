@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::forms::{Form, form, form_of_type, label};
+use toolmill_runtime::request::Location;
+
+use super::forms::{Form, form, form_of_type, is_constant, label};
 use super::idents::{self, Owner};
 use super::nested::NestedTypes;
-use super::{Container, Family, Field, Kind, Scalar, Ty, Variant};
+use super::{Container, Family, Field, Kind, Role, Scalar, Ty, Variant};
 use crate::model::ToolModel;
 use crate::naming::Spelling;
 use crate::schema::{Bound, Direction, NamedSchema, Schema, TypeSet};
@@ -32,13 +34,23 @@ impl<'a> Typer<'a> {
     pub fn arguments(&mut self, tool: &ToolModel, owner: Owner) -> Family {
         let arguments = (tool.arguments.iter())
             .map(|argument| (argument.name.as_str(), &argument.schema, argument.required));
-        let kind = Kind::Object { fields: self.fields(arguments.collect(), &[]), undeclared: None };
+        let mut fields = self.fields(arguments.collect(), &[]);
+        for (field, argument) in fields.iter_mut().zip(&tool.arguments) {
+            if argument.required
+                && argument.slot.location == Location::Path
+                && let Some(offset) = tool.template.find(&format!("{{{}}}", argument.slot.name))
+            {
+                field.role = Role::Path(offset);
+            }
+        }
         let mut doc = tool.definition.description.clone();
         let route = tool.id.route();
         if !doc.contains(&route) {
             doc.extend(["\n`", &route, "`"]);
         }
-        self.nested.finish(owner, doc, kind)
+        let mut family = self.nested.finish(owner, doc, Kind::Object { fields, undeclared: None });
+        family.own.deprecated = tool.definition.deprecated;
+        family
     }
 
     fn ty(&mut self, schema: &Schema, inherited: TypeSet, path: &[String]) -> Ty {
@@ -125,7 +137,15 @@ impl<'a> Typer<'a> {
                 (None, Some(index)) => description(&self.named[index].schema),
                 _ => description(schema),
             };
-            fields.push(Field { ident, name: name.to_owned(), doc, ty, required });
+            let is_request = self.direction == Direction::Request;
+            let role = match required {
+                true if is_request && is_constant(schema, self.named) => Role::Constant,
+                true => Role::Required,
+                false => Role::Optional,
+            };
+            // A warning is no use about a field that a caller must set.
+            let deprecated = schema.annotations.deprecated && !(is_request && required);
+            fields.push(Field { ident, name: name.to_owned(), doc, ty, role, deprecated });
         }
         fields
     }
@@ -180,7 +200,11 @@ impl<'a> Typer<'a> {
         let idents = idents::variants(numbered.iter().map(String::as_str), self.direction);
         let mut variants: Vec<Variant> = Vec::new();
         for (index, ident) in idents.into_iter().enumerate() {
-            let (ty, doc) = branch(self, index, &extended(path, &ident.to_string()));
+            let (mut ty, doc) = branch(self, index, &extended(path, &ident.to_string()));
+            // These hold any string, so they couldn't tell one branch from another.
+            if matches!(ty, Ty::Scalar(Scalar::Uuid | Scalar::Date | Scalar::DateTime)) {
+                ty = Ty::Scalar(Scalar::String);
+            }
             if variants.iter().all(|variant| variant.ty != ty) {
                 variants.push(Variant { ident, doc, ty });
             }

@@ -161,6 +161,25 @@ paths:
                   oneOf:
                     - {type: object, properties: {a: {type: integer}}, additionalProperties: false}
                     - {type: object, properties: {a: {type: number}, b: {type: string}}}
+  /nights/{site}/{night}/merges:
+    post:
+      operationId: mergeExposures
+      deprecated: true
+      parameters:
+        - {name: night, in: path, required: true, schema: {type: string, format: date}}
+        - {name: site, in: path, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [keep, duplicate]
+              properties:
+                keep: {type: string, format: uuid, description: The exposure that stays.}
+                duplicate: {type: string, format: uuid}
+                at: {type: [string, "null"], format: date-time}
+                quietly: {type: boolean, deprecated: true}
   # The runtime's tests of arguments call these two.
   /drawings:
     post:

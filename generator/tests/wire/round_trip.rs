@@ -24,11 +24,11 @@ fn valid_arguments_are_the_json_body() {
 }
 
 #[test]
-fn a_constructor_takes_the_required_fields_and_setters_the_rest() {
-    let arguments = request::SaveValues::new(Nullable::Null)
-        .note("dim")
-        .flux(5)
-        .filter(schemas::Filter::new().not(schemas::Filter::new().band(schemas::filter::Band::V)));
+fn required_and_optional_fields_are_set_by_name() {
+    let arguments =
+        request::SaveValues::new().seen(Nullable::Null).note("dim").flux(5).filter(
+            schemas::Filter::new().not(schemas::Filter::new().band(schemas::filter::Band::V)),
+        );
     let expected =
         json!({"seen": null, "note": "dim", "flux": 5, "filter": {"not": {"band": "V"}}});
     assert_eq!(json!(arguments), expected);
@@ -69,7 +69,7 @@ fn a_recursive_union_converts_without_trying_every_path() {
 
 #[test]
 fn a_number_that_json_cannot_hold_is_an_error_and_never_null() {
-    let values = || request::SaveValues::new(Nullable::Null);
+    let values = || request::SaveValues::new().seen(Nullable::Null);
     let fluxes = Map::from([("V".to_owned(), Nullable::Value(f64::INFINITY.into()))]);
     for (arguments, expected) in [
         (values().flux(f64::NAN), "`flux`: expected a finite number"),

@@ -14,7 +14,7 @@ use super::{FromJson, Mismatch, ToJson, Value};
 pub type Map<T> = BTreeMap<String, T>;
 
 /// A value or an explicit null. In arguments, `Option` stands for a field that is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Nullable<T> {
     /// JSON's `null`.
     Null,

@@ -3,10 +3,14 @@
 //! A spec may call a type `Result`, `Some` or `Value`, so nothing here relies on what is in scope.
 //! Every function is `#[inline]`, so that it is compiled to machine code only if it is used.
 
+/// `$docs` are the doc comments of the struct and of its fields, for its `JsonSchema`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __object_conversions {
-    ($name:ident { $([$($key:literal)?] $presence:ident $field:ident: $type:ty,)* }) => {
+    (
+        $name:ident { $([$($key:literal)?] $presence:ident $field:ident: $type:ty,)* }
+        $($docs:tt)*
+    ) => {
         const _: () = {
             use $crate::typed::support as __;
 
@@ -38,6 +42,8 @@ macro_rules! __object_conversions {
                     __::write_object(FIELDS, &[$(&self.$field),*])
                 }
             }
+
+            $crate::__object_schema!($name FIELDS [$($type),*] $($docs)*);
         };
 
         $crate::__serde!($name);
@@ -143,6 +149,50 @@ macro_rules! __union_conversions {
 
         $crate::__serde!($name);
     };
+}
+
+/// Implements `JsonSchema` for a struct that comes with its docs, which a reply's doesn't.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __object_schema {
+    ($name:ident $fields:ident $types:tt) => {};
+    ($name:ident $fields:ident [$($type:ty),*] [$($doc:literal)*] [$([$($field_doc:literal)*])*]) => {
+        $crate::__json_schema!($name, |generator| __::object_schema(
+            generator,
+            &[$($doc),*],
+            $fields,
+            &[$((&[$($field_doc),*], __::schema_of::<$type>)),*],
+        ));
+    };
+}
+
+#[cfg(feature = "mcp")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __json_schema {
+    ($name:ident, |$generator:pat_param| $schema:expr) => {
+        impl $crate::schemars::JsonSchema for $name {
+            #[inline]
+            fn schema_name() -> ::std::borrow::Cow<'static, str> {
+                // With its module, since schemars takes two types of one name for the same.
+                $crate::typed::support::schema_name::<Self>()
+            }
+
+            #[inline]
+            fn json_schema(
+                $generator: &mut $crate::schemars::SchemaGenerator,
+            ) -> $crate::schemars::Schema {
+                $schema
+            }
+        }
+    };
+}
+
+#[cfg(not(feature = "mcp"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __json_schema {
+    ($($unused:tt)*) => {};
 }
 
 /// Implements `Serialize` and `Deserialize`. Being generic, they cost little until they are used.

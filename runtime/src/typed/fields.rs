@@ -139,7 +139,7 @@ pub enum Presence {
 }
 
 impl Presence {
-    fn name(self) -> Option<&'static str> {
+    pub(super) fn name(self) -> Option<&'static str> {
         match self {
             Self::Required(name)
             | Self::Optional(name)
@@ -209,6 +209,11 @@ pub fn write_object(fields: &[Presence], values: &[&dyn Argument]) -> Result<Val
 /// Implements `Deserialize` for a type that is [`FromJson`].
 pub fn deserialize<'de, T: FromJson, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
     T::from_json(&Value::deserialize(from)?).map_err(serde::de::Error::custom)
+}
+
+/// Implements `FromStr` for a type whose JSON is a string.
+pub fn parse<T: FromJson>(text: &str) -> Result<T, Mismatch> {
+    T::from_json(&text.into())
 }
 
 /// Implements `Serialize` for a type that is [`ToJson`].

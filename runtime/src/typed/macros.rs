@@ -1,10 +1,16 @@
 //! The macros that let generated code state each field once.
 
-/// Declares a struct for a JSON object, with a constructor for its `#[required]` fields, a setter
-/// for each of the others, and its conversions.
+/// Declares a struct for a JSON object, with its constructor, setters and conversions.
 ///
-/// `#[name = "..."]` gives a field's name in JSON where it differs. A last field, after
-/// `#[undeclared]`, keeps what an open object holds besides.
+/// | Field | Gets its value from |
+/// |---|---|
+/// | `#[path]` | A parameter of `new` |
+/// | `#[required]` | Its setter. These follow `new` in order, and the last returns the struct |
+/// | `#[constant]` | `new`, since its type has only one value |
+/// | An `Option` | Its setter, on the struct |
+/// | `#[undeclared]` | What an open object holds besides. It comes last |
+///
+/// `#[name = "..."]` gives a field's name in JSON where it differs.
 ///
 /// ```
 /// use toolmill_runtime::prelude::*;
@@ -12,6 +18,8 @@
 /// object! {
 ///     /// A note.
 ///     pub struct Note {
+///         #[path]
+///         pub folder: i64,
 ///         #[required]
 ///         pub text: String,
 ///         #[name = "dueDate"]
@@ -21,67 +29,94 @@
 ///     }
 /// }
 ///
-/// let note = Note::new("Water the ferns").due_date(Nullable::Null);
-/// assert_eq!(json!(note), json!({"text": "Water the ferns", "dueDate": null}));
+/// let note = Note::new(7).text("Water the ferns").due_date(Nullable::Null);
+/// assert_eq!(json!(note), json!({"folder": 7, "text": "Water the ferns", "dueDate": null}));
+/// ```
+///
+/// There is no struct until every required field is set:
+///
+/// ```compile_fail,E0308
+/// # use toolmill_runtime::prelude::*;
+/// object! { pub struct Merge { #[required] pub keep: i64, #[required] pub remove: i64, } }
+///
+/// let merge: Merge = Merge::new().keep(1);
 /// ```
 #[macro_export]
 macro_rules! object {
     (
         $(#[doc = $doc:literal])*
+        $(#[deprecated = $note:literal])?
         pub struct $name:ident {
             $(
                 $(#[doc = $field_doc:literal])*
+                $(#[deprecated = $field_note:literal])?
                 $(#[name = $key:literal])?
-                $(#[required] pub $required:ident: $($required_path:ident)::+ $(<$required_item:ty $(,)?>)?)?
+                $(#[path] pub $path:ident: $($path_type:ident)::+ $(<$path_item:ty $(,)?>)?)?
+                $(#[required] pub $required:ident: $($required_type:ident)::+ $(<$required_item:ty $(,)?>)?)?
+                $(#[constant] pub $constant:ident: $($constant_type:ident)::+)?
                 $(pub $optional:ident: Option<$optional_type:ty $(,)?>)?
                 $(#[undeclared] pub $undeclared:ident: Map<$undeclared_type:ty $(,)?>)?,
             )*
         }
     ) => {
         $(#[doc = $doc])*
+        $(#[deprecated = $note])?
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct $name {
             $(
                 $(#[doc = $field_doc])*
-                $(pub $required: $($required_path)::+ $(<$required_item>)?)?
+                $(#[deprecated = $field_note])?
+                $(pub $path: $($path_type)::+ $(<$path_item>)?)?
+                $(pub $required: $($required_type)::+ $(<$required_item>)?)?
+                $(pub $constant: $($constant_type)::+)?
                 $(pub $optional: Option<$optional_type>)?
                 $(pub $undeclared: $crate::typed::Map<$undeclared_type>)?,
             )*
         }
 
-        #[allow(clippy::all)]
+        #[allow(missing_docs, clippy::all)]
         impl $name {
-            /// Takes the required fields, and leaves the others absent.
-            #[inline]
-            pub fn new($($(
-                $required: impl ::core::convert::Into<$($required_path)::+ $(<$required_item>)?>,
-            )?)*) -> Self {
-                Self {
-                    $(
-                        $($required: $required.into())?
-                        $($optional: ::core::option::Option::None)?
-                        $($undeclared: $crate::typed::Map::new())?,
-                    )*
-                }
-            }
-
-            $($(
-                /// Sets the field of this name.
-                #[must_use]
-                pub fn $optional(mut self, value: impl ::core::convert::Into<$optional_type>) -> Self {
-                    self.$optional = ::core::option::Option::Some(value.into());
-                    self
-                }
-            )?)*
+            $(
+                $(#[doc = $field_doc])*
+                $(#[deprecated = $field_note])?
+                $(
+                    #[must_use]
+                    pub fn $optional(mut self, value: impl ::core::convert::Into<$optional_type>) -> Self {
+                        self.$optional = ::core::option::Option::Some(value.into());
+                        self
+                    }
+                )?
+                // The attributes of any other field need an item too.
+                $(#[cfg(any())] fn $path();)?
+                $(#[cfg(any())] fn $required();)?
+                $(#[cfg(any())] fn $constant();)?
+                $(#[cfg(any())] fn $undeclared();)?
+            )*
         }
 
-        $crate::__object_conversions!($name {$(
-            [$($key)?]
-            $(Required $required: $($required_path)::+ $(<$required_item>)?)?
-            $(Optional $optional: $optional_type)?
-            $(Undeclared $undeclared: $undeclared_type)?,
-        )*});
+        $crate::__constructor!(
+            $name
+            ($($($path: $($path_type)::+ $(<$path_item>)?,)?)*)
+            {$(
+                $($constant: ::core::default::Default::default(),)?
+                $($optional: ::core::option::Option::None,)?
+                $($undeclared: $crate::typed::Map::new(),)?
+            )*}
+            $([$($field_doc)*] $($required: $($required_type)::+ $(<$required_item>)?)?;)*
+        );
+
+        $crate::__object_conversions!(
+            $name {$(
+                [$($key)?]
+                $(Required $path: $($path_type)::+ $(<$path_item>)?)?
+                $(Required $required: $($required_type)::+ $(<$required_item>)?)?
+                $(Required $constant: $($constant_type)::+)?
+                $(Optional $optional: $optional_type)?
+                $(Undeclared $undeclared: $undeclared_type)?,
+            )*}
+            [$($doc)*] [$([$($field_doc)*])*]
+        );
     };
 }
 
@@ -95,7 +130,8 @@ macro_rules! object {
 ///     }
 /// }
 ///
-/// assert_eq!(Vote::Plus1.as_str(), "+1");
+/// assert_eq!(Vote::Plus1.to_string(), "+1");
+/// assert_eq!("-1".parse(), Ok(Vote::Minus1));
 /// ```
 #[macro_export]
 macro_rules! choice {
@@ -104,7 +140,7 @@ macro_rules! choice {
         pub enum $name:ident { $($variant:ident = $text:literal,)+ }
     ) => {
         $(#[doc = $doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         #[allow(missing_docs, clippy::all)]
         pub enum $name {
@@ -121,6 +157,22 @@ macro_rules! choice {
                 #[inline]
                 pub const fn as_str(self) -> &'static str {
                     NAMES[self as usize]
+                }
+            }
+
+            impl ::core::fmt::Display for $name {
+                #[inline]
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    f.pad(self.as_str())
+                }
+            }
+
+            impl ::core::str::FromStr for $name {
+                type Err = $crate::typed::Mismatch;
+
+                #[inline]
+                fn from_str(text: &str) -> __::Result<Self> {
+                    __::parse(text)
                 }
             }
 
@@ -142,8 +194,11 @@ macro_rules! choice {
                     __::ToJson::to_json(&self.as_str())
                 }
             }
+
+            $crate::__json_schema!($name, |_| __::choice_schema(&[$($doc),*], NAMES));
         };
 
+        $crate::__default_variant!($name $($variant)+);
         $crate::__serde!($name);
     };
 }
@@ -177,5 +232,10 @@ macro_rules! one_of {
         }
 
         $crate::__union_conversions!($name { $($variant($type),)+ });
+        $crate::__json_schema!($name, |generator| $crate::typed::support::union_schema(
+            generator,
+            &[$($doc),*],
+            &[$((&[$($variant_doc),*], $crate::typed::support::schema_of::<$type>)),+],
+        ));
     };
 }

@@ -5,9 +5,13 @@
 //!
 //! These traits stand in for serde's derives, which take six times as long to compile.
 
+mod constructors;
 mod containers;
 mod conversions;
 mod fields;
+mod formats;
+#[cfg(feature = "mcp")]
+mod json_schema;
 mod macros;
 mod mismatch;
 mod reply_macros;
@@ -17,6 +21,7 @@ mod unions;
 pub use serde_json::Value;
 
 pub use containers::{Map, Nullable};
+pub use formats::{Date, DateTime, Uuid};
 pub use mismatch::Mismatch;
 pub use scalars::{Binary, Integer, Number};
 
@@ -26,6 +31,8 @@ use support::{Branches, Fit};
 #[doc(hidden)]
 pub mod support {
     pub use super::fields::*;
+    #[cfg(feature = "mcp")]
+    pub use super::json_schema::*;
     pub use super::unions::*;
     pub use super::{FromJson, ToJson, Value};
 

@@ -32,6 +32,7 @@ macro_rules! reply_object {
         pub struct $name:ident {
             $(
                 $(#[doc = $field_doc:literal])*
+                $(#[deprecated = $field_note:literal])?
                 $(#[name = $key:literal])?
                 $(#[required] pub $required:ident: $($required_path:ident)::+ $(<$required_item:ty $(,)?>)?)?
                 $(pub $optional:ident: Option<$optional_type:ty $(,)?>)?
@@ -46,6 +47,7 @@ macro_rules! reply_object {
         pub struct $name {
             $(
                 $(#[doc = $field_doc])*
+                $(#[deprecated = $field_note])?
                 $(pub $required: $($required_path)::+ $(<$required_item>)?)?
                 $(pub $optional: Option<$optional_type>)?
                 $(
@@ -54,6 +56,11 @@ macro_rules! reply_object {
                 )?,
             )*
         }
+
+        $crate::__default_reply!($name [$($($required)?)*] {$(
+            $($optional: ::core::option::Option::None,)?
+            $($undeclared: $crate::typed::Map::new(),)?
+        )*});
 
         $crate::__object_conversions!($name {$(
             [$($key)?]
@@ -112,6 +119,15 @@ macro_rules! reply_choice {
                 #[inline]
                 fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     f.pad(self.as_str())
+                }
+            }
+
+            impl ::core::str::FromStr for $name {
+                type Err = $crate::typed::Mismatch;
+
+                #[inline]
+                fn from_str(text: &str) -> __::Result<Self> {
+                    __::parse(text)
                 }
             }
 

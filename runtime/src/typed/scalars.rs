@@ -53,7 +53,7 @@ macro_rules! number_from {
 number_from!(i32 => Integer, u32 => Integer, i64 => Integer, u64 => Integer, f64 => Float);
 
 /// Bytes, which JSON carries as base64.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Binary(pub Vec<u8>);
 
 impl<T: Into<Vec<u8>>> From<T> for Binary {
@@ -144,6 +144,7 @@ fn integer(value: &Value) -> Option<i128> {
 }
 
 crate::__serde!(Number);
+crate::__serde!(Binary);
 
 impl ToJson for &str {
     fn to_json(&self) -> Result<Value, Mismatch> {

@@ -103,7 +103,10 @@ async fn the_typed_client_streams_an_upload_of_the_stated_length_or_none() {
     let send = async |length| {
         let chunks = || stream::iter(["one ", "two"].map(|chunk| Ok(Bytes::from(chunk))));
         let upload = Upload::new("a.txt", length, chunks);
-        client.with_upload(&upload).call::<IgnoredAny>(&PutBlob::new(upload.placeholder())).await
+        client
+            .with_upload(&upload)
+            .call::<IgnoredAny>(&PutBlob::new().body(upload.placeholder()))
+            .await
     };
     for wrong in [4, 9] {
         assert_holds(&send(wrong).await.unwrap_err().to_string(), "length");

@@ -231,7 +231,7 @@ async fn a_valid_call_deep_in_a_recursive_union_passes_through_its_generated_typ
 async fn the_typed_client_refuses_a_number_that_json_cannot_hold() {
     let stand_in = StandIn::new();
     let client = stand_in.behind(&API).build().unwrap().client();
-    let arguments = SaveValues::new(Nullable::Null).flux(f64::NAN);
+    let arguments = SaveValues::new().seen(Nullable::Null).flux(f64::NAN);
     let error = client.call::<Value>(&arguments).await.unwrap_err();
     assert_holds(&error.to_string(), "`flux`: expected a finite number");
     assert!(stand_in.requests().is_empty());

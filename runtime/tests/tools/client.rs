@@ -28,7 +28,7 @@ async fn a_reply_reads_into_the_callers_type() {
     });
     let (client, list) = (client(&stand_in), ListNotes::new());
     assert_eq!(
-        client.call::<Note>(&CreateNote::new("hi")).await.unwrap(),
+        client.call::<Note>(&CreateNote::new().text("hi")).await.unwrap(),
         Note { id: "n1".into() }
     );
     assert!(matches!(
@@ -46,7 +46,7 @@ async fn a_reply_reads_into_the_callers_type() {
 #[tokio::test]
 async fn typed_arguments_are_validated_and_tied_to_their_api() {
     let stand_in = StandIn::new();
-    let refusal = client(&stand_in).call::<Value>(&CreateNote::new("")).await.unwrap_err();
+    let refusal = client(&stand_in).call::<Value>(&CreateNote::new().text("")).await.unwrap_err();
     assert_holds(&refusal.to_string(), "`text` must have at least 1 character");
 
     let namesake = stand_in.behind(api_of([json!({"name": "list_notes"})], &[])).build().unwrap();

@@ -16,6 +16,7 @@ mod secrets;
 mod settings;
 mod signatures;
 mod support;
+mod types;
 
 /// Real output of the generator, whose own tests keep it fresh.
 #[allow(dead_code)]

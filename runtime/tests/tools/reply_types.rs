@@ -108,7 +108,7 @@ async fn a_call_returns_the_operations_own_type() {
     let client = client(&stand_in);
     // A hand-written tool's future has to be `Send`.
     let calls = tokio::spawn(async move {
-        assert_eq!(client.run(&CreateNote::new("hi")).await?.state, Some(State::Open));
+        assert_eq!(client.run(&CreateNote::new().text("hi")).await?.state, Some(State::Open));
         assert_eq!(client.run(&DeleteNote::new("n1")).await?, None);
         client.run(&GetJob::new("j1")).await
     });

@@ -130,7 +130,7 @@ async fn a_hand_written_tool_sees_the_mark_and_needs_consent_to_pass_it_on() {
         HandWritten::new(name, "notes", effect, async |client: Client, Nothing {}| {
             let note: Value = client.call(&ListNotes::new()).await?;
             assert!(is_sealed(&note["password"]));
-            client.call::<Value>(&CreateNote::new(note["password"].as_str().unwrap())).await
+            client.call::<Value>(&CreateNote::new().text(note["password"].as_str().unwrap())).await
         })
     };
     let stand_in = leaking();

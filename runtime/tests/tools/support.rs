@@ -42,8 +42,8 @@ macro_rules! operation {
 
 object! { pub struct ListNotes { pub cursor: Option<String>, } }
 object! { pub struct CreateNote { #[required] pub text: String, } }
-object! { pub struct DeleteNote { #[required] pub id: String, } }
-object! { pub struct GetJob { #[required] pub id: String, } }
+object! { pub struct DeleteNote { #[path] pub id: String, } }
+object! { pub struct GetJob { #[path] pub id: String, } }
 
 operation!(
     ListNotes,

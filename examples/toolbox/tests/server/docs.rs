@@ -20,7 +20,7 @@ async fn calls_return_their_own_types() -> Result<(), CallError> {
     let api = Upstream::in_process(toolbox::app(None).unwrap());
     let client = generated_server::server().upstream(api).build().unwrap().client();
 
-    let paste = client.run(&CreatePaste::new("text").title("Shopping")).await?;
+    let paste = client.run(&CreatePaste::new().content("text").title("Shopping")).await?;
     let text = client.run(&GetPasteText::new(1)).await?;
     let pastes = client.items(&ListPastes::new()).all().await?;
 
@@ -34,7 +34,7 @@ async fn a_name_is_found_across_pages() -> Result<(), CallError> {
     let api = Upstream::in_process(toolbox::app(None).unwrap());
     let client = generated_server::server().upstream(api).build().unwrap().client();
     for number in 1..=160 {
-        client.run(&CreatePaste::new("text").title(format!("Note {number}"))).await?;
+        client.run(&CreatePaste::new().content("text").title(format!("Note {number}"))).await?;
     }
 
     let pastes = client.items(&ListPastes::new()).all().await?;

@@ -34,7 +34,7 @@ impl Returns for arguments::EncodeText {
 }
 
 /// The reply to `generate_uuids`.
-pub type GenerateUuidsReply = Vec<String>;
+pub type GenerateUuidsReply = Vec<Uuid>;
 
 impl Returns for arguments::GenerateUuids {
     type Reply = GenerateUuidsReply;

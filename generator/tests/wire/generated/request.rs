@@ -2,6 +2,8 @@
 
 //! The `request` toolset.
 
+#![allow(deprecated)]
+
 use toolmill_runtime::prelude::*;
 
 use super::schemas;
@@ -219,7 +221,7 @@ pub mod draw {
 
     object! {
         pub struct ShapesItemCircle {
-            #[required]
+            #[constant]
             pub kind: ShapesItemCircleKind,
             pub label: Option<String>,
             #[required]
@@ -237,7 +239,7 @@ pub mod draw {
 
     object! {
         pub struct ShapesItemSquare {
-            #[required]
+            #[constant]
             pub kind: ShapesItemSquareKind,
             pub label: Option<String>,
             #[required]
@@ -287,6 +289,50 @@ impl Operation for IndexPlates {
         let body = Body::xml("application/xml", Self::TOOL.definition)
             .field("plates", &self.plates);
         Request::new("PUT", "/plates/index").body(body)
+    }
+}
+
+object! {
+    /// Merge exposures (POST /nights/{site}/{night}/merges).
+    ///
+    /// Deprecated.
+    #[deprecated = "the API deprecates it"]
+    pub struct MergeExposures {
+        #[path]
+        pub site: String,
+        #[path]
+        pub night: Date,
+        pub at: Option<Nullable<DateTime>>,
+        #[required]
+        pub duplicate: Uuid,
+        /// The exposure that stays.
+        #[required]
+        pub keep: Uuid,
+        #[deprecated = "the API deprecates it"]
+        pub quietly: Option<bool>,
+    }
+}
+
+impl Operation for MergeExposures {
+    const TOOL: Tool = Tool {
+        name: "merge_exposures",
+        effect: Effect::Write,
+        toolsets: &["request"],
+        definition: include_str!("catalogue/merge_exposures.json"),
+        ..Tool::of::<Self>()
+    };
+
+    fn request(&self) -> Request {
+        let body = Body::json("application/json")
+            .required()
+            .field("at", &self.at)
+            .field("duplicate", &self.duplicate)
+            .field("keep", &self.keep)
+            .field("quietly", &self.quietly);
+        Request::new("POST", "/nights/{site}/{night}/merges")
+            .path("site", &self.site)
+            .path("night", &self.night)
+            .body(body)
     }
 }
 
@@ -624,13 +670,13 @@ impl Operation for Stack {
 object! {
     /// Styles (GET /styles/{plain}/{dots}/{pairs}/{file}).
     pub struct Styles {
-        #[required]
+        #[path]
         pub plain: String,
-        #[required]
+        #[path]
         pub dots: schemas::Words,
-        #[required]
+        #[path]
         pub pairs: schemas::Point,
-        #[required]
+        #[path]
         pub file: String,
         pub commas: Option<schemas::Words>,
         pub deep: Option<Map<Value>>,
@@ -716,6 +762,7 @@ pub(super) const TOOLS: &[Tool] = &[
     Book::TOOL,
     Draw::TOOL,
     IndexPlates::TOOL,
+    MergeExposures::TOOL,
     ReplaceLog::TOOL,
     ReplacePlate::TOOL,
     RequestArgs::TOOL,

@@ -19,7 +19,7 @@ pub mod block {
     object! {
         pub struct Column {
             pub children: Option<Vec<super::Block>>,
-            #[required]
+            #[constant]
             pub kind: ColumnKind,
             #[undeclared]
             pub extra: Map<Value>,
@@ -35,7 +35,7 @@ pub mod block {
     object! {
         pub struct Row {
             pub children: Option<Vec<super::Block>>,
-            #[required]
+            #[constant]
             pub kind: RowKind,
             #[undeclared]
             pub extra: Map<Value>,
@@ -111,7 +111,7 @@ pub mod target {
 
     object! {
         pub struct Comet {
-            #[required]
+            #[constant]
             pub kind: CometKind,
             pub period: Option<Integer>,
             #[undeclared]
@@ -127,7 +127,7 @@ pub mod target {
 
     object! {
         pub struct Star {
-            #[required]
+            #[constant]
             pub kind: StarKind,
             #[required]
             pub magnitude: Number,

@@ -2,6 +2,8 @@
 
 //! The replies of the `request` toolset.
 
+#![allow(deprecated)]
+
 use toolmill_runtime::prelude::*;
 
 use super::super::request as arguments;
@@ -39,6 +41,13 @@ pub type IndexPlatesReply = Value;
 
 impl Returns for arguments::IndexPlates {
     type Reply = IndexPlatesReply;
+}
+
+/// The reply to `merge_exposures`.
+pub type MergeExposuresReply = Value;
+
+impl Returns for arguments::MergeExposures {
+    type Reply = MergeExposuresReply;
 }
 
 /// The reply to `replace_log`.
