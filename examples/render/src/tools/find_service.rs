@@ -2,7 +2,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toolmill_runtime::{CallError, Client, Effect, HandWritten};
 
-use crate::lookup::{self, Service};
+use crate::lookup;
+use crate::replies::schemas::Service;
 
 pub fn tool() -> HandWritten {
     HandWritten::new("render_find_service", "services", Effect::Read, run).title("Find a service")

@@ -28,12 +28,13 @@ struct RecentLogs {
 }
 
 async fn run(client: Client, args: RecentLogs) -> Result<String, CallError> {
-    let (minutes, most) = (args.minutes.unwrap_or(60), args.lines.unwrap_or(50));
+    let minutes = args.minutes.unwrap_or(60);
+    let most = args.lines.unwrap_or(50);
     let service = lookup::service(&client, &args.service).await?;
     let mut query = lookup::logs_of(&service, minutes);
-    query.level = args.level.map(|it| vec![it]);
-    query.r#type = args.r#type.map(|it| vec![it]);
-    query.text = args.text.map(|it| vec![it]);
+    query.level = args.level.map(|level| vec![level]);
+    query.r#type = args.r#type.map(|kind| vec![kind]);
+    query.text = args.text.map(|text| vec![text]);
 
     // One line more than was asked for tells whether there are more.
     let mut lines = lookup::log_lines(&client, query, most + 1).await?;

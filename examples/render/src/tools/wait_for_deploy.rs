@@ -4,14 +4,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toolmill_runtime::{CallError, Client, Effect, HandWritten, Patience, Status};
 
-use crate::lookup::{self, Deploy};
-use crate::schemas::DeployStatus::{
-    self, BuildFailed, Canceled, Deactivated, Live, PreDeployFailed, UpdateFailed,
+use crate::lookup;
+use crate::replies::schemas::Deploy;
+use crate::replies::schemas::DeployStatus::{
+    BuildFailed, Canceled, Deactivated, Live, PreDeployFailed, UpdateFailed,
 };
 use crate::services::RetrieveDeploy;
-
-const FAILED: [DeployStatus; 3] = [BuildFailed, PreDeployFailed, UpdateFailed];
-const OVER: [DeployStatus; 3] = [Live, Deactivated, Canceled];
 
 pub fn tool() -> HandWritten {
     HandWritten::new("render_wait_for_deploy", "services", Effect::Read, run)
@@ -40,17 +38,19 @@ async fn run(client: Client, args: WaitForDeploy) -> Result<Deploy, CallError> {
             None => return Err(CallError::new(format!("{} has no deploys.", service.name))),
         },
     };
-    let is_among = |set: &[DeployStatus], it: &Deploy| set.iter().any(|s| s.as_str() == it.status);
-    let status = |deploy: &Deploy| match is_among(&OVER, deploy) || is_among(&FAILED, deploy) {
-        true => Status::Done,
-        false => Status::Pending(deploy.status.clone()),
+    let status = |deploy: &Deploy| match &deploy.status {
+        Some(Live | Deactivated | Canceled | BuildFailed | PreDeployFailed | UpdateFailed) => {
+            Status::Done
+        }
+        Some(other) => Status::Pending(other.to_string()),
+        None => Status::Pending("no status".to_owned()),
     };
     let patience = Patience::up_to(Duration::from_secs(args.seconds.unwrap_or(45)));
     let deploy = client.poll(&RetrieveDeploy::new(&service.id, &id), patience, status).await?;
-    if is_among(&FAILED, &deploy) {
+    if let Some(failure @ (BuildFailed | PreDeployFailed | UpdateFailed)) = &deploy.status {
         return Err(CallError::new(format!(
-            "Deploy {id} of {} ended as {}. render_recent_logs may say why.",
-            service.name, deploy.status
+            "Deploy {id} of {} ended as {failure}. render_recent_logs may say why.",
+            service.name
         )));
     }
     Ok(deploy)

@@ -13,7 +13,8 @@ async fn a_service_is_found_on_the_last_page_by_a_loose_name() {
     let render = Render::new();
     let service = find(&render, "Billing API").await.unwrap();
     assert_eq!([&service["id"], &service["suspended"]], [BILLING, "not_suspended"]);
-    assert_eq!(render.calls("list-services").len(), 3);
+    // Only an empty page shows that the list has ended.
+    assert_eq!(render.calls("list-services").len(), 4);
 
     assert_eq!(find(&render, "worker").await.unwrap()["name"], "billing-worker");
     assert_eq!(find(&render, "shop-1").await.unwrap()["id"], "srv-1");

@@ -172,6 +172,15 @@ fn services() -> impl Iterator<Item = Value> {
             "type": "web_service",
             "ownerId": "tea-1",
             "suspended": "not_suspended",
+            "suspenders": [],
+            "slug": name,
+            "autoDeploy": "yes",
+            "notifyOnFail": "default",
+            "rootDir": "",
+            "serviceDetails": {},
+            "dashboardUrl": "https://dashboard.example",
+            "createdAt": "2026-01-01T00:00:00Z",
+            "updatedAt": "2026-01-01T00:00:00Z",
         })
     })
 }
