@@ -20,6 +20,19 @@ pub struct Question {
     pub(crate) approval: Approval,
 }
 
+impl Question {
+    /// Returns the stand-in for a question that is asked elsewhere, and approves nothing.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn pending(tool: &str) -> Self {
+        Self {
+            tool: tool.to_owned(),
+            message: String::new(),
+            remedy: String::new(),
+            approval: Approval::default(),
+        }
+    }
+}
+
 /// The calls that a user was shown. It travels through the client, signed, so no replica has to
 /// remember a question.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -113,6 +113,13 @@ impl Builder {
         self.hand_written.push(Box::new(tool));
         self
     }
+
+    /// Adds a hand-written tool in place of the generated one of the same name. Models and scripts
+    /// reach this one, and a [`Client`], its own included, still reaches the generated one.
+    pub fn replace(mut self, tool: HandWritten) -> Self {
+        self.replaced.push(tool.name);
+        self.tool(tool)
+    }
 }
 
 impl Handler for HandWritten {

@@ -71,7 +71,8 @@ pub use self::{
     catalogue::{Destructive, Effect, Expose},
     client::{Client, Event, Items, Pages, Patience, Reply, Status},
     error::CallError,
-    invoke::{BuildError, Builder},
+    invoke::{BuildError, Builder, Next, Outcome, ToolCall, ToolInfo},
+    upstream::Caller,
 };
 #[cfg(feature = "mcp")]
 pub use self::{hand_written::HandWritten, mcp::Server};

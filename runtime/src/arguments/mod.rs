@@ -81,6 +81,15 @@ impl Checker {
         }
     }
 
+    /// Returns the arguments with every conversion that they need, whether or not they are valid.
+    pub fn converted(&self, arguments: Map<String, Value>) -> Map<String, Value> {
+        let mut arguments = Value::from(arguments);
+        if let Ok(validator) = &self.validator {
+            self.convert(validator, &mut arguments);
+        }
+        arguments.as_object_mut().map(std::mem::take).unwrap_or_default()
+    }
+
     /// Returns the arguments as they will be sent and the files to stream, or all that is wrong.
     pub fn accept(
         &self,

@@ -24,6 +24,7 @@ use crate::invoke::{Arguments, Audience, BuildError, Builder, Context, Invoker, 
 use crate::paging::next_link;
 use crate::reply::Content;
 use crate::typed::Mismatch;
+use crate::upstream::Caller;
 
 /// Calls the API with the generated args structs, and the validation, credentials, retries and
 /// limits of a model's calls. It is cheap to clone.
@@ -84,7 +85,19 @@ impl Client {
     }
 
     pub(crate) fn new(invoker: Invoker, context: Context) -> Self {
-        Self { invoker, context }
+        Self { invoker, context: Context { is_from_rust: true, ..context } }
+    }
+
+    /// Returns a client whose calls are this caller's: for [`Builder::authorize`], for the values
+    /// that the host supplies, for hooks and in the log.
+    #[must_use]
+    pub fn for_caller(&self, caller: Caller) -> Self {
+        Self::new(self.invoker.clone(), Context { caller, ..self.context.clone() })
+    }
+
+    /// Returns whose calls it makes. In a hand-written tool, that is who called the tool.
+    pub fn caller(&self) -> &Caller {
+        &self.context.caller
     }
 
     /// Runs an operation, and reads its reply into a type of your choice.
@@ -140,7 +153,7 @@ impl Client {
         arguments: Result<Value, Mismatch>,
     ) -> Result<Arguments, CallError> {
         let is_other = |kind: &Kind| !matches!(kind, Kind::Generated(ours) if ours.definition == tool.definition);
-        if self.invoker.registry().get(tool.name).is_some_and(|entry| is_other(&entry.kind)) {
+        if self.invoker.registry().operation(tool.name).is_some_and(|entry| is_other(&entry.kind)) {
             return Err(CallError::refused(tool.name, Refusal::OtherApi));
         }
         match arguments {

@@ -151,8 +151,8 @@ impl CallError {
         Self::Refused { tool: tool.to_owned(), reason }
     }
 
-    /// Returns one word for the log.
-    pub(crate) fn kind(&self) -> &'static str {
+    /// Returns one word for a log or a metric's label, such as `refused` or `arguments`.
+    pub fn kind(&self) -> &'static str {
         match self {
             Self::UnknownTool { .. } => "unknown-tool",
             Self::Refused { .. } => "refused",

@@ -18,6 +18,16 @@ pub enum Refusal {
     },
     /// The caller may only read.
     ReadOnlyCaller,
+    /// [`Builder::authorize`](crate::Builder::authorize) doesn't let this caller make the call.
+    #[non_exhaustive]
+    NotPermitted {
+        /// What the call would do that the tool doesn't always do, if that is why.
+        cause: Option<String>,
+    },
+    /// A hook refused it, for this reason.
+    ByHook(String),
+    /// The host supplies the argument or header of this name, and has no value for this caller.
+    NotSupplied(String),
     /// The call does more than the tool that makes it declares.
     #[non_exhaustive]
     OverCeiling {
@@ -109,6 +119,17 @@ impl Refusal {
                     "`{tool}` does more than read, and this caller's token has a read-only scope."
                 )
             }
+            Self::NotPermitted { cause: None } => {
+                format!("This caller may not use `{tool}`, so it was not sent.")
+            }
+            Self::NotPermitted { cause: Some(cause) } => format!(
+                "This call of `{tool}` {cause}, which this caller may not do. Nothing was sent."
+            ),
+            Self::ByHook(reason) => format!("`{tool}` was refused: {reason}"),
+            Self::NotSupplied(name) => format!(
+                "The server has no `{name}` for this caller, so `{tool}` was not sent. No argument \
+                 can give it: tell the user."
+            ),
             Self::OverCeiling { ceiling, effect } => format!(
                 "A {} tool can't make this call of `{tool}`, which is {}. Nothing was sent.",
                 adjective(*ceiling),

@@ -26,6 +26,8 @@ type Refusal = Box<Response<Bytes>>;
 
 type Hook = dyn Fn(&Parts, &mut Forwarded) + Send + Sync;
 
+type Identify = dyn Fn(&Parts, Caller) -> Option<Caller> + Send + Sync;
+
 /// The checks on an HTTP request before it reaches any tool: its host, its origin and its caller.
 ///
 /// # Examples
@@ -55,6 +57,7 @@ pub struct Gate {
     hosts: Vec<String>,
     origins: Vec<String>,
     hook: Option<Arc<Hook>>,
+    identify: Option<Arc<Identify>>,
 }
 
 impl Gate {
@@ -65,7 +68,7 @@ impl Gate {
     /// `*` allows any host.
     pub fn new(access: Access, hosts: impl IntoIterator<Item: Into<String>>) -> Self {
         let hosts = hosts.into_iter().map(Into::into).collect();
-        Self { access, hosts, origins: Vec::new(), hook: None }
+        Self { access, hosts, origins: Vec::new(), hook: None, identify: None }
     }
 
     /// Lets web pages from these origins (`https://app.example.com`) call the server. By default
@@ -80,6 +83,30 @@ impl Gate {
     /// such as a tenant's header or the peer's address.
     pub fn forward(self, hook: impl Fn(&Parts, &mut Forwarded) + Send + Sync + 'static) -> Self {
         Self { hook: Some(Arc::new(hook)), ..self }
+    }
+
+    /// Names each caller from the host's own authentication, which has usually left its result in
+    /// the request's extensions. `identify` gets the caller that [`Access`] found, and returns it
+    /// with an id and extensions, or `None` to answer 401.
+    ///
+    /// ```
+    /// use toolmill_runtime::gate::{Access, Gate};
+    ///
+    /// #[derive(Clone)]
+    /// struct User {
+    ///     name: String,
+    /// }
+    ///
+    /// let gate = Gate::new(Access::open(), ["api.example.com"]).identify(|request, caller| {
+    ///     let user = request.extensions.get::<User>()?;
+    ///     Some(caller.with_id(user.name.as_str()).with_extension(user.clone()))
+    /// });
+    /// ```
+    pub fn identify(
+        self,
+        identify: impl Fn(&Parts, Caller) -> Option<Caller> + Send + Sync + 'static,
+    ) -> Self {
+        Self { identify: Some(Arc::new(identify)), ..self }
     }
 
     /// Checks, once, that the gate is sound and fits the server's connections.
@@ -111,6 +138,11 @@ impl Gate {
     pub async fn admit(&self, request: &Parts) -> Result<Caller, Box<Response<Bytes>>> {
         self.check_address(request)?;
         let mut caller = self.access.authenticate(&request.headers).await?;
+        if let Some(identify) = &self.identify {
+            let message = "The server doesn't know this caller.";
+            let unknown = || refusal(StatusCode::UNAUTHORIZED, message, Some("Bearer"));
+            caller = identify(request, caller).ok_or_else(unknown)?;
+        }
         caller.share = Some(share_key(&caller, request));
         if let Some(Ok(traceparent)) = request.headers.get("traceparent").map(HeaderValue::to_str) {
             caller = caller.with_traceparent(traceparent);

@@ -7,12 +7,14 @@ use std::sync::{Arc, OnceLock};
 use wildmatch::WildMatch;
 
 use super::file_tools::FileTool;
+use super::host::HostRules;
 use super::policy::{Policy, Rules, Verdict};
 use super::registry::Backend;
 use super::reveal::RevealSecret;
-use super::{Handler, Invoker, Kind, Registry, Shared};
+use super::supplied::{self, Target};
+use super::{Entry, Handler, Invoker, Kind, Registry, Shared};
 use crate::arguments::Variables;
-use crate::catalogue::{Api, BUILT_IN_TOOLS, Catalogue, Destructive, Expose};
+use crate::catalogue::{Api, BUILT_IN_TOOLS, Catalogue, Destructive, Expose, Tool};
 use crate::clock::Clock;
 use crate::files::Files;
 use crate::reply::{DEFAULT_BUDGET, MIN_BUDGET};
@@ -45,6 +47,9 @@ pub struct Builder {
     pub(crate) catalogue: Catalogue,
     upstream: Upstream,
     pub(crate) hand_written: Vec<Box<dyn Handler>>,
+    /// The generated tools that hand-written ones replace.
+    pub(crate) replaced: Vec<&'static str>,
+    pub(super) host: HostRules,
     merged: Vec<Builder>,
     rules: Rules,
     expose: Option<Expose>,
@@ -73,6 +78,12 @@ pub enum BuildError {
     /// A glob of tools to allow, confirm or deny matches none.
     #[error("`{0}` matches no tool, so it would allow, confirm or deny nothing")]
     UnmatchedGlob(String),
+    /// A tool to replace, or an operation to keep for Rust code, doesn't exist.
+    #[error("`{0}` matches no generated tool")]
+    UnknownOperation(String),
+    /// The host supplies an argument that no tool has.
+    #[error("no tool has an argument `{0}` to supply")]
+    UnknownArgument(String),
     /// Tools of different APIs, or hand-written ones, share these names.
     #[error(
         "more than one tool is named {}; rename them, or set a `prefix` in toolmill.toml",
@@ -106,6 +117,8 @@ impl Builder {
             catalogue: api.catalogue(),
             upstream: Upstream::default(),
             hand_written: Vec::new(),
+            replaced: Vec::new(),
+            host: HostRules::default(),
             merged: Vec::new(),
             rules: Rules::default(),
             expose: None,
@@ -244,7 +257,7 @@ impl Builder {
         let may_clash = !self.merged.is_empty() || !self.hand_written.is_empty();
         let files = self.open_folder()?;
         let mut registry = Registry::default();
-        self.register(&mut registry, &[])?;
+        self.register(&mut registry, &[], &HostRules::default())?;
         if may_clash && let clashes @ [_, ..] = registry.clashes().as_slice() {
             return Err(BuildError::NameClash(clashes.to_vec()));
         }
@@ -255,8 +268,13 @@ impl Builder {
             registry.add_built_in(Kind::BuiltIn(Box::new(tool)));
         }
         check_globs(&registry)?;
+        check_host_rules(&registry)?;
         let clock = registry.main().connection.clock().clone();
-        Ok(Invoker(Arc::new(Shared { registry, clock, sealer: Sealer::new(key), files })))
+        let supplied = registry.backends.iter().flat_map(|backend| &backend.host.supplied);
+        let supplied: Vec<_> = supplied.cloned().collect();
+        let sealer =
+            Sealer::new(key).bound_to(move |caller| supplied::fingerprint(&supplied, caller));
+        Ok(Invoker(Arc::new(Shared { registry, clock, sealer, files })))
     }
 
     fn open_folder(&self) -> Result<Option<Arc<dyn Files>>, SetupError> {
@@ -297,6 +315,10 @@ impl Builder {
             let known = known.into_iter().map(str::to_owned).collect();
             return Err(BuildError::UnknownToolset { name: name.clone(), known });
         }
+        let is_generated = |name: &str| self.api.tools().any(|tool| tool.name == name);
+        if let Some(name) = self.replaced.iter().find(|name| !is_generated(name)) {
+            return Err(BuildError::UnknownOperation((*name).to_owned()));
+        }
         for name in self.hand_written.iter().map(|tool| tool.metadata().name) {
             let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
             if !(1..=64).contains(&name.len()) || !name.chars().all(is_plain) {
@@ -309,9 +331,15 @@ impl Builder {
         Ok(())
     }
 
-    fn register(mut self, registry: &mut Registry, outer: &[Rules]) -> Result<(), BuildError> {
+    fn register(
+        mut self,
+        registry: &mut Registry,
+        outer: &[Rules],
+        outer_host: &HostRules,
+    ) -> Result<(), BuildError> {
         self.check_names()?;
         let rules = [outer, &[self.rules]].concat();
+        let host = outer_host.followed_by(self.host);
         let budget = self.reply_budget.or(self.catalogue.replies.budget).unwrap_or(DEFAULT_BUDGET);
         if budget < MIN_BUDGET {
             return Err(BuildError::ReplyBudget(budget));
@@ -328,18 +356,23 @@ impl Builder {
             api: self.api,
             connection: upstream.connect(&self.catalogue)?,
             policy,
+            hooks: host.hooks.as_slice().into(),
+            host: host.clone(),
             budget,
             variables: Variables::new(self.variables.clone()),
             catalogue: self.catalogue,
             shapes: OnceLock::new(),
         };
         let hand_written = self.hand_written.into_iter().map(Kind::HandWritten);
-        registry.add_api(backend, hand_written.chain(self.api.tools().map(Kind::Generated)));
+        let is_replaced = |tool: &&Tool| self.replaced.contains(&tool.name);
+        let generated = self.api.tools().filter(|tool| !is_replaced(tool)).map(Kind::Generated);
+        let replaced = self.api.tools().filter(is_replaced).collect();
+        registry.add_api(backend, hand_written.chain(generated), replaced);
         for mut other in self.merged {
             other.reply_budget = other.reply_budget.or(self.reply_budget);
             other.clock = self.clock.clone().or(other.clock);
             other.variables = self.variables.clone().into_iter().chain(other.variables).collect();
-            other.register(registry, &rules)?;
+            other.register(registry, &rules, &host)?;
         }
         Ok(())
     }
@@ -355,6 +388,30 @@ fn check_globs(registry: &Registry) -> Result<(), BuildError> {
         Some(glob) => Err(BuildError::UnmatchedGlob(glob.pattern())),
         None => Ok(()),
     }
+}
+
+/// Refuses a name that matches nothing: a misspelt one would leave to a model what the host meant
+/// to keep. Only a supplied argument has definitions read, up to the first that has it.
+fn check_host_rules(registry: &Registry) -> Result<(), BuildError> {
+    let operations = || registry.backends.iter().flat_map(|backend| backend.api.tools());
+    for host in registry.backends.iter().map(|backend| &backend.host) {
+        let is_unmatched = |glob: &&WildMatch| !operations().any(|tool| glob.matches(tool.name));
+        if let Some(glob) = host.rust_only.iter().find(is_unmatched) {
+            return Err(BuildError::UnknownOperation(glob.pattern()));
+        }
+        for supplied in &host.supplied {
+            let replaced =
+                registry.api_tools().iter().filter_map(|tool| registry.operation(tool.name()));
+            let mut definitions =
+                registry.api_tools().iter().chain(replaced).map(Entry::full_definition);
+            if let Target::Argument(name) = &supplied.target
+                && !definitions.any(|definition| supplied.argument_in(&definition).is_some())
+            {
+                return Err(BuildError::UnknownArgument(name.clone()));
+            }
+        }
+    }
+    Ok(())
 }
 
 impl fmt::Debug for Builder {

@@ -8,7 +8,7 @@ use super::policy::Verdict;
 use super::save::Saving;
 use super::send::send;
 use super::{Arguments, Audience, Consent, Context, Entry, Invoker, Kind, Outcome};
-use super::{Destination, REVEAL_SECRET, Streaming, View, list, shorten};
+use super::{Destination, REVEAL_SECRET, Streaming, ToolInfo, View, list, shorten};
 use crate::arguments::{Sources, destructive_argument};
 use crate::catalogue::{Definition, Effect, Tool};
 use crate::consent::{Approval, CallDigest, Question};
@@ -37,6 +37,8 @@ pub struct Call<'a> {
     /// Where the reply is saved.
     pub destination: Option<Destination>,
     pub(super) request: Option<http::Request<Bytes>>,
+    /// Whether its outcome is narrowed and cut at once, and not after the hooks.
+    pub(super) shortens: bool,
 }
 
 impl Invoker {
@@ -47,18 +49,13 @@ impl Invoker {
         mut arguments: Arguments,
         context: &'a Context,
     ) -> Result<Call<'a>, CallError> {
-        let entry = self.registry().open(tool, &context.caller)?;
+        let entry = self.registry().open_in(tool, context)?;
         let checker = entry.checker();
         let is_meta = matches!(entry.kind, Kind::Meta(_));
         check_ceiling(entry, entry.effect(), context)?;
 
-        checker.drop_client_additions(&mut arguments);
-        let view = match &context.audience {
-            Audience::Model(outer) => {
-                Some(outer.clone().or(View::take_from(&mut arguments, entry)?))
-            }
-            _ => None,
-        };
+        entry.drop_additions(&mut arguments, context);
+        let view = View::of(&mut arguments, entry, context)?;
         let files = self.files();
         let mut destination = context.output.clone().filter(|_| view.is_some());
         if entry.can_save() {
@@ -69,7 +66,7 @@ impl Invoker {
             false => find_in_arguments(&arguments, &self.0.sealer, &context.caller)
                 .map_err(|error| ArgumentErrors::new(entry.name(), vec![error]))?,
         };
-        let is_list = entry.effect() == Effect::Read || checker.definition.paging.is_some();
+        let is_list = entry.may_have_pages();
         let given = (is_list || !secrets.is_empty() || (files.is_some() && checker.takes_bytes()))
             .then(|| arguments.clone());
         // Code that a secret passes through gets it still sealed.
@@ -83,36 +80,56 @@ impl Invoker {
             files: files.map(|files| &**files),
             checks_base64: !matches!(context.audience, Audience::Host),
         };
-        let (arguments, mut uploads) = checker.accept(arguments, &sources)?;
+        let (mut arguments, mut uploads) = checker.accept(arguments, &sources)?;
+        entry.supply_arguments(&mut arguments, &context.caller)?;
         uploads.extend(context.uploads.iter().filter(|upload| upload.is_in(&arguments)).cloned());
         if entry.effect() != Effect::Read && !is_meta {
             checker.refuse_marks(&arguments, sealed)?;
         }
         let request = match entry.kind {
-            Kind::Generated(tool) => Some(encode(tool, &arguments, &uploads)?),
+            Kind::Generated(tool) => {
+                let mut request = encode(tool, &arguments, &uploads)?;
+                entry.supply_headers(request.headers_mut(), &context.caller)?;
+                Some(request)
+            }
             _ => None,
         };
         let raised_by = destructive_argument(&checker.definition, &arguments);
         let mut call = Call {
-            invoker: self,
-            entry,
-            context,
             arguments,
             given,
             secrets,
             raised_by,
-            verdict: Verdict::Allow,
-            confirms_secrets: false,
             view,
             destination,
             request,
+            ..Call::new(self, entry, context)
         };
         call.apply_policy()?;
         Ok(call)
     }
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    /// Returns a call with no arguments.
+    pub(super) fn new(invoker: &'a Invoker, entry: &'a Entry, context: &'a Context) -> Self {
+        Self {
+            invoker,
+            entry,
+            context,
+            arguments: Value::Null,
+            given: None,
+            secrets: Vec::new(),
+            raised_by: None,
+            verdict: Verdict::Allow,
+            confirms_secrets: false,
+            view: None,
+            destination: None,
+            request: None,
+            shortens: true,
+        }
+    }
+
     /// Returns what this call does to the API's data.
     pub fn effect(&self) -> Effect {
         if self.raised_by.is_some() { Effect::Destroy } else { self.entry.effect() }
@@ -161,10 +178,12 @@ impl Call<'_> {
     /// Applies what the arguments add to the tool's own effect.
     fn apply_policy(&mut self) -> Result<(), CallError> {
         let name = self.entry.name();
-        let check = |verdict, cause: &dyn Fn() -> String| match verdict {
-            _ if self.context.caller.read_only() => {
-                Err(CallError::refused(name, Refusal::ReadOnlyCaller))
+        let caller = &self.context.caller;
+        let check = |verdict, is_permitted: bool, cause: &dyn Fn() -> String| match verdict {
+            _ if !is_permitted => {
+                Err(CallError::refused(name, Refusal::NotPermitted { cause: Some(cause()) }))
             }
+            _ if caller.read_only() => Err(CallError::refused(name, Refusal::ReadOnlyCaller)),
             Verdict::Off(setting) => {
                 Err(self.invoker.registry().turned_off(name, setting, Some(cause())))
             }
@@ -172,13 +191,16 @@ impl Call<'_> {
         };
         self.verdict = self.entry.verdict(self.effect());
         if let Some(argument) = &self.raised_by {
-            check(self.verdict, &|| format!("is destructive, since {argument}"))?;
+            let is_permitted = self.entry.is_permitted(caller, Effect::Destroy);
+            check(self.verdict, is_permitted, &|| format!("is destructive, since {argument}"))?;
             check_ceiling(self.entry, Effect::Destroy, self.context)?;
         }
         if !self.secrets.is_empty() {
             let verdict = self.entry.backend.policy.verdict(REVEAL_SECRET, Effect::Destroy, &[]);
             let cause = || format!("passes on a sealed secret, and so counts as `{REVEAL_SECRET}`");
-            self.confirms_secrets = check(verdict, &cause)? != Verdict::Allow;
+            let reveal = ToolInfo { name: REVEAL_SECRET, effect: Effect::Destroy, toolsets: &[] };
+            let is_permitted = self.entry.backend.host.permits(caller, reveal);
+            self.confirms_secrets = check(verdict, is_permitted, &cause)? != Verdict::Allow;
         }
         Ok(())
     }

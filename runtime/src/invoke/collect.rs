@@ -88,6 +88,7 @@ pub async fn collect(
     };
     outcome.content = ends.into_content(events.framing);
     outcome.items = Some(Path::default());
+    outcome.is_shortened = true;
     outcome.notes.extend(events.sealed_note());
     outcome.notes.extend(
         unmatched.filter(|note| !matches!(note, Note::Unmatched { paths, .. } if paths.is_empty())),

@@ -56,7 +56,8 @@ impl Concealer {
         is_error: bool,
     ) -> Concealed {
         let mut is_changed = scrub(content, &self.credentials, is_error);
-        let Some(entry) = self.invoker.registry().get(self.tool).filter(|_| !self.is_for_host)
+        let Some(entry) =
+            self.invoker.registry().operation(self.tool).filter(|_| !self.is_for_host)
         else {
             return Concealed { is_changed, notes: Vec::new() };
         };

@@ -17,6 +17,8 @@ pub type Progress = Arc<dyn Fn(String) -> BoxFuture<'static, ()> + Send + Sync>;
 pub struct Context {
     pub caller: Caller,
     pub audience: Audience,
+    /// Whether a `Client` makes the call.
+    pub is_from_rust: bool,
     /// The greatest effect that the call may have: that of the tool which makes it, if one does.
     pub ceiling: Effect,
     pub consent: Consent,
@@ -78,6 +80,7 @@ impl Context {
         Self {
             caller,
             audience,
+            is_from_rust: false,
             ceiling: Effect::Destroy,
             consent,
             progress: None,

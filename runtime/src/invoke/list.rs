@@ -33,9 +33,13 @@ pub async fn gather(call: &Call<'_>) -> Result<Outcome, CallError> {
         );
         return Err(ArgumentErrors::single(tool, &message).into());
     }
-    // Any consent that the call needed covers its later pages.
-    let context =
-        Context { audience: Audience::Tool, consent: Consent::Granted, ..call.context.clone() };
+    // Any consent that the call needed covers its later pages, as long as those only read.
+    let context = Context {
+        audience: Audience::Tool,
+        consent: Consent::Granted,
+        ceiling: Effect::Read,
+        ..call.context.clone()
+    };
     let mut pager = Pager::new(call.invoker, tool, arguments.clone(), &context)?.bounded();
     let mut gathered = Outcome::default();
     let mut view = view.clone();

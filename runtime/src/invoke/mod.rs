@@ -2,7 +2,7 @@
 //! script, the typed client or the command line.
 //!
 //! ```text
-//! find the tool -> policy -> open sealed secrets -> validate -> consent -> send or run
+//! find the tool -> hooks -> policy -> open sealed secrets -> validate -> consent -> send or run
 //!   -> decode -> hide secrets -> envelope -> next page -> reply_fields -> budget -> Outcome
 //! ```
 
@@ -12,11 +12,15 @@ mod collect;
 mod conceal;
 mod context;
 mod continuation;
+mod entry;
 mod events;
 mod example;
 mod file_tools;
 mod headers;
 mod hint;
+mod hook;
+mod hooked;
+mod host;
 mod list;
 mod log;
 mod note;
@@ -30,6 +34,7 @@ mod reveal;
 mod save;
 mod send;
 mod shorten;
+mod supplied;
 mod view;
 
 use std::fmt;
@@ -40,14 +45,17 @@ use serde_json::{Map, Value};
 pub use builder::{BuildError, Builder};
 pub use call::Call;
 pub use context::{Audience, Consent, Context, Progress, Streaming};
+pub use entry::{Entry, Handler, Kind, Metadata};
 pub use events::Events;
+pub use hook::{Next, ToolCall};
+pub use host::ToolInfo;
 pub use log::log_refusal;
 #[cfg(feature = "script")]
 pub use note::Note;
 pub use outcome::{OpenBody, Outcome};
 pub use pager::{MAX_PAGES, Pager};
 pub use policy::Verdict;
-pub use registry::{Backend, Entry, Handler, Kind, Metadata, Registry, Toolset};
+pub use registry::{Backend, Registry, Toolset};
 pub use reveal::REVEAL_SECRET;
 pub use save::Destination;
 pub use view::View;
@@ -57,6 +65,7 @@ use crate::clock::Clock;
 use crate::error::CallError;
 use crate::files::Files;
 use crate::secrets::Sealer;
+use crate::upstream::Caller;
 
 /// The arguments of a call.
 pub type Arguments = Map<String, Value>;
@@ -80,9 +89,22 @@ impl Invoker {
         arguments: Arguments,
         context: &Context,
     ) -> Result<Outcome, CallError> {
+        match self.hooked_entry(tool, context) {
+            Some(entry) => Box::pin(self.invoke_hooked(entry, arguments, context)).await,
+            None => self.invoke_unhooked(tool, arguments, context, true).await,
+        }
+    }
+
+    async fn invoke_unhooked(
+        &self,
+        tool: &str,
+        arguments: Arguments,
+        context: &Context,
+        shortens: bool,
+    ) -> Result<Outcome, CallError> {
         let mut record = Record::start(&context.caller, self.registry().get(tool));
         let result = async {
-            let call = self.prepare(tool, arguments, context)?;
+            let call = Call { shortens, ..self.prepare(tool, arguments, context)? };
             call.check_consent()?;
             call.run(&mut record).await
         };
@@ -98,6 +120,11 @@ impl Invoker {
     /// Returns the folder that `file:` and `save_to` refer to, if there is one.
     pub fn files(&self) -> Option<&Arc<dyn Files>> {
         self.0.files.as_ref()
+    }
+
+    /// Returns what a confirmation is bound to, beside the caller's id.
+    pub fn binding_of(&self, caller: &Caller) -> String {
+        self.0.sealer.binding_of(caller)
     }
 
     pub fn clock(&self) -> &Clock {

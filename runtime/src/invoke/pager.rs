@@ -33,7 +33,7 @@ impl Pager {
         arguments: Arguments,
         context: &Context,
     ) -> Result<Self, CallError> {
-        let entry = invoker.registry().open(tool, &context.caller)?;
+        let entry = invoker.registry().open_in(tool, context)?;
         let arguments = with_largest_page(&entry.checker().definition, arguments);
         let next = Some(NextPage::Arguments(arguments));
         Ok(Self {

@@ -45,6 +45,9 @@ impl Call<'_> {
                 .push(clip(preview.lines().next().unwrap_or_default(), MAX_URL_BYTES).into_owned());
         }
         let accepted = self.arguments.as_object().into_iter().flatten();
+        let supplied = self.entry.supplied_arguments();
+        let accepted =
+            accepted.filter(|(name, _)| supplied.iter().all(|(other, _)| other != *name));
         let arguments = accepted.map(|(name, value)| {
             // Such a value is shown as it was given: with a secret's name, or a file's.
             let given = self.given.as_ref().and_then(|given| given.get(name)).filter(|given| {

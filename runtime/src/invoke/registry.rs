@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
-use futures_util::future::BoxFuture;
-
-use super::policy::{Policy, Verdict};
-use super::{Call, Outcome};
-use crate::arguments::{Checker, Variables};
+use super::hook::Hook;
+use super::host::HostRules;
+use super::policy::Policy;
+use super::{Context, Entry, Kind};
+use crate::arguments::Variables;
 use crate::catalogue::shape::NamedShapes;
-use crate::catalogue::{Api, Catalogue, Definition, Effect, Tool};
+use crate::catalogue::{Api, Catalogue, Effect, Tool};
 use crate::error::{CallError, Refusal, Setting};
-use crate::secrets::HiddenFields;
 use crate::text::{clip, nearest};
 use crate::upstream::{Caller, Connection};
 
@@ -21,6 +20,8 @@ pub struct Registry {
     /// The APIs' tools, and after them the built-in ones.
     entries: Vec<Entry>,
     api_tool_count: usize,
+    /// The generated tools whose names hand-written ones took. Only Rust code reaches them.
+    replaced: Vec<Entry>,
     by_name: OnceLock<HashMap<&'static str, usize>>,
 }
 
@@ -30,52 +31,11 @@ pub struct Backend {
     pub catalogue: Catalogue,
     pub connection: Connection,
     pub policy: Policy,
+    pub host: HostRules,
+    pub hooks: Arc<[Hook]>,
     pub budget: usize,
     pub variables: Variables,
     pub shapes: OnceLock<NamedShapes>,
-}
-
-/// One tool. It takes a few words of memory until it is called.
-pub struct Entry {
-    pub kind: Kind,
-    pub backend: Arc<Backend>,
-    compiled: OnceLock<Box<Compiled>>,
-}
-
-/// What the first call of a tool prepares for all later ones.
-struct Compiled {
-    checker: Checker,
-    hidden: HiddenFields,
-}
-
-pub enum Kind {
-    /// One request to the API.
-    Generated(&'static Tool),
-    /// The host's code.
-    HandWritten(Box<dyn Handler>),
-    /// A tool of the server's own, under the same policy as the API's.
-    BuiltIn(Box<dyn Handler>),
-    /// A tool of the server's own that only finds or calls other tools. Policy, consent, secrets
-    /// and the budget apply to those calls, and not to this one.
-    Meta(Box<dyn Handler>),
-}
-
-/// A tool that is code, and not one request.
-pub trait Handler: Send + Sync {
-    fn metadata(&self) -> Metadata<'_>;
-
-    /// Returns its description and its schema. The registry fills in what [`Metadata`] says.
-    fn definition(&self) -> Definition;
-
-    /// Runs a call that has passed the policy, validation and consent.
-    fn run<'a>(&'a self, call: &'a Call<'a>) -> BoxFuture<'a, Result<Outcome, CallError>>;
-}
-
-/// What is known about a tool without reading its definition.
-pub struct Metadata<'a> {
-    pub name: &'static str,
-    pub effect: Effect,
-    pub toolsets: &'a [&'static str],
 }
 
 /// A toolset, with its tools whether on or off.
@@ -86,8 +46,15 @@ pub struct Toolset<'a> {
 }
 
 impl Registry {
-    pub(super) fn add_api(&mut self, backend: Backend, tools: impl Iterator<Item = Kind>) {
+    pub(super) fn add_api(
+        &mut self,
+        backend: Backend,
+        tools: impl Iterator<Item = Kind>,
+        replaced: Vec<&'static Tool>,
+    ) {
         let backend = Arc::new(backend);
+        self.replaced
+            .extend(replaced.into_iter().map(|tool| Entry::new(Kind::Generated(tool), &backend)));
         self.entries.extend(tools.map(|kind| Entry::new(kind, &backend)));
         self.api_tool_count = self.entries.len();
         self.backends.push(backend);
@@ -116,22 +83,62 @@ impl Registry {
         &self.entries[self.api_tool_count..]
     }
 
-    /// Returns the generated and hand-written tools that are on.
+    /// Returns the generated and hand-written tools that are on, and not for Rust code alone.
     pub fn enabled(&self) -> impl Iterator<Item = &Entry> {
-        self.api_tools().iter().filter(|entry| entry.off().is_none())
+        self.api_tools().iter().filter(|entry| entry.off().is_none() && !entry.is_rust_only())
+    }
+
+    /// Returns those of the [`enabled`](Self::enabled) tools that the host lets the caller use.
+    pub fn enabled_for(&self, caller: &Caller) -> impl Iterator<Item = &Entry> {
+        self.enabled().filter(move |entry| entry.is_permitted(caller, entry.effect()))
+    }
+
+    /// Returns whether callers may differ in the tools that they see.
+    pub fn varies_by_caller(&self) -> bool {
+        self.backends.iter().any(|backend| !backend.host.predicates.is_empty())
     }
 
     pub fn get(&self, name: &str) -> Option<&Entry> {
         self.by_name().get(name).map(|&position| &self.entries[position])
     }
 
-    /// Returns the tool of this name, if the caller may run it.
+    /// Returns the tool that a name stands for. To Rust code that is never a replacement.
+    pub fn resolve(&self, name: &str, is_from_rust: bool) -> Option<&Entry> {
+        let replaced = self.replaced.iter().find(|entry| is_from_rust && entry.name() == name);
+        replaced.or_else(|| self.get(name))
+    }
+
+    /// Returns the generated tool of this name, even if a hand-written one replaces it.
+    pub fn operation(&self, name: &str) -> Option<&Entry> {
+        self.resolve(name, true)
+    }
+
+    /// Returns the tool of this name, if the caller's model may run it.
     pub fn open(&self, name: &str, caller: &Caller) -> Result<&Entry, CallError> {
-        let entry = self.get(name).ok_or_else(|| self.unknown(name))?;
+        let entry = self.get(name).filter(|entry| entry.is_visible_to(caller));
+        self.unless_off(entry.ok_or_else(|| self.unknown(name, caller))?, caller)
+    }
+
+    /// Returns the tool of this name, if a call in this context may run it.
+    pub fn open_in(&self, name: &str, context: &Context) -> Result<&Entry, CallError> {
+        let caller = &context.caller;
+        if !context.is_from_rust {
+            return self.open(name, caller);
+        }
+        let entry = self.operation(name).ok_or_else(|| self.unknown(name, caller))?;
+        if !entry.is_permitted(caller, entry.effect()) {
+            return Err(CallError::refused(name, Refusal::NotPermitted { cause: None }));
+        }
+        self.unless_off(entry, caller)
+    }
+
+    fn unless_off<'a>(&self, entry: &'a Entry, caller: &Caller) -> Result<&'a Entry, CallError> {
         match entry.off() {
-            Some(setting) => Err(self.turned_off(name, setting, None)),
-            None if entry.is_open_to(caller) => Ok(entry),
-            None => Err(CallError::refused(name, Refusal::ReadOnlyCaller)),
+            Some(setting) => Err(self.turned_off(entry.name(), setting, None)),
+            None if entry.effect() != Effect::Read && caller.read_only() => {
+                Err(CallError::refused(entry.name(), Refusal::ReadOnlyCaller))
+            }
+            None => Ok(entry),
         }
     }
 
@@ -153,9 +160,10 @@ impl Registry {
         BTreeSet::from_iter(repeated).into_iter().map(str::to_owned).collect()
     }
 
-    pub fn toolsets(&self) -> BTreeMap<&'static str, Toolset<'_>> {
+    /// Returns the toolsets, with the tools that the caller's model may know of.
+    pub fn toolsets(&self, caller: &Caller) -> BTreeMap<&'static str, Toolset<'_>> {
         let mut toolsets = BTreeMap::<_, Toolset>::new();
-        for entry in self.api_tools() {
+        for entry in self.api_tools().iter().filter(|entry| entry.is_visible_to(caller)) {
             for &name in entry.toolsets() {
                 let toolset = toolsets.entry(name).or_default();
                 if toolset.description.is_empty() {
@@ -172,9 +180,10 @@ impl Registry {
         self.by_name.get_or_init(|| self.entries.iter().map(Entry::name).zip(0..).collect())
     }
 
-    fn unknown(&self, name: &str) -> CallError {
+    fn unknown(&self, name: &str, caller: &Caller) -> CallError {
         let name = clip(name, 80).into_owned();
-        CallError::UnknownTool { nearest: nearest(&name, self.enabled().map(Entry::name), 3), name }
+        let nearest = nearest(&name, self.enabled_for(caller).map(Entry::name), 3);
+        CallError::UnknownTool { name, nearest }
     }
 }
 
@@ -182,111 +191,5 @@ impl Backend {
     /// Returns the shapes that the API's replies refer to by name.
     pub fn shapes(&self) -> &NamedShapes {
         self.shapes.get_or_init(|| self.api.named_shapes())
-    }
-}
-
-impl Entry {
-    fn new(kind: Kind, backend: &Arc<Backend>) -> Self {
-        Self { kind, backend: backend.clone(), compiled: OnceLock::new() }
-    }
-
-    fn metadata(&self) -> Metadata<'_> {
-        match &self.kind {
-            Kind::Generated(tool) => {
-                Metadata { name: tool.name, effect: tool.effect, toolsets: tool.toolsets }
-            }
-            Kind::HandWritten(handler) | Kind::BuiltIn(handler) | Kind::Meta(handler) => {
-                handler.metadata()
-            }
-        }
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.metadata().name
-    }
-
-    /// Returns the least effect of its calls. Arguments can raise that of one call.
-    pub fn effect(&self) -> Effect {
-        self.metadata().effect
-    }
-
-    pub fn toolsets(&self) -> &[&'static str] {
-        self.metadata().toolsets
-    }
-
-    /// Returns whether it stays listed in search mode.
-    pub fn is_pinned(&self) -> bool {
-        !matches!(self.kind, Kind::Generated(Tool { pinned: false, .. }))
-    }
-
-    /// Returns what the policy says about a call of this tool that has `effect`.
-    pub fn verdict(&self, effect: Effect) -> Verdict {
-        let Metadata { name, toolsets, .. } = self.metadata();
-        let policy = &self.backend.policy;
-        match self.kind {
-            Kind::Meta(_) if policy.denies_exactly(name) => Verdict::Off(Setting::Deny),
-            Kind::Meta(_) => Verdict::Allow,
-            _ => policy.verdict(name, effect, toolsets),
-        }
-    }
-
-    /// Returns the setting that turns it off, if one does.
-    pub fn off(&self) -> Option<Setting> {
-        match self.verdict(self.effect()) {
-            Verdict::Off(setting) => Some(setting),
-            _ => None,
-        }
-    }
-
-    /// Returns whether arguments can make a call of it destructive, and such a call isn't off.
-    pub fn may_destroy(&self, definition: &Definition) -> bool {
-        !definition.destructive_when.is_empty()
-            && !matches!(self.verdict(Effect::Destroy), Verdict::Off(_))
-    }
-
-    /// Returns whether it takes `save_to`. Of the tools that find or call others, only those do
-    /// that stand for one call.
-    pub fn can_save(&self) -> bool {
-        !matches!(self.kind, Kind::Meta(_)) || self.checker().declares("arguments")
-    }
-
-    pub fn is_open_to(&self, caller: &Caller) -> bool {
-        self.off().is_none() && (self.effect() == Effect::Read || !caller.read_only())
-    }
-
-    /// Reads the definition anew, and keeps nothing.
-    pub fn definition(&self) -> Definition {
-        match &self.kind {
-            Kind::Generated(tool) => self.backend.api.definition(tool),
-            Kind::HandWritten(handler) | Kind::BuiltIn(handler) | Kind::Meta(handler) => {
-                let Metadata { name, effect, toolsets } = handler.metadata();
-                let definition = handler.definition();
-                Definition {
-                    name: name.to_owned(),
-                    effect,
-                    toolsets: toolsets.iter().map(|&toolset| toolset.to_owned()).collect(),
-                    annotations: definition.annotations.with_effect(effect),
-                    pinned: true,
-                    ..definition
-                }
-            }
-        }
-    }
-
-    /// Returns the definition with its validator, which the first call compiles.
-    pub fn checker(&self) -> &Checker {
-        &self.compiled().checker
-    }
-
-    pub(super) fn hidden_fields(&self) -> &HiddenFields {
-        &self.compiled().hidden
-    }
-
-    fn compiled(&self) -> &Compiled {
-        self.compiled.get_or_init(|| {
-            let definition = self.definition();
-            let hidden = HiddenFields::of(&self.backend.catalogue.replies, &definition);
-            Box::new(Compiled { hidden, checker: Checker::new(self.name(), definition) })
-        })
     }
 }

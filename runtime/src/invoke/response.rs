@@ -9,7 +9,7 @@ use super::{Audience, Call, Note, Outcome, hint};
 use crate::catalogue::Envelope;
 use crate::error::{ApiFailure, CallError};
 use crate::media::Syntax;
-use crate::paging::Page;
+use crate::paging::{NextPage, Page};
 use crate::path::Path;
 use crate::reply::{self, Content, Unwrapped};
 
@@ -52,12 +52,15 @@ pub fn read(call: &Call<'_>, mut head: Parts, body: &Bytes) -> Result<(Outcome, 
     }
 
     let definition = call.definition();
-    let next = match (&content, &call.given) {
+    let mut next = match (&content, &call.given) {
         (Content::Json(json), Some(arguments)) => {
             Page { definition, arguments, headers: &head.headers, json }.next()
         }
         _ => None,
     };
+    if let Some(NextPage::Arguments(arguments)) = &mut next {
+        call.entry.drop_supplied(arguments);
+    }
     let mut items = definition.paging.as_ref().map(|paging| paging.items.clone());
     let mut verbatim = None;
     if let Unwrapped::Data { data, others } = unwrapped {

@@ -175,6 +175,7 @@ impl<'a> Saving<'a> {
         outcome.content = Content::Json(saved.to_string());
         outcome.verbatim = None;
         outcome.items = None;
+        outcome.is_shortened = true;
         Ok(outcome)
     }
 

@@ -18,8 +18,8 @@ const ERROR_FIELDS: &[&str] = &["error", "errors", "failed", "failures", "warnin
 /// Returns the outcome as the call's audience should get it.
 pub fn for_audience(outcome: Outcome, call: &Call<'_>) -> Outcome {
     match &call.view {
-        Some(view) => with_pages(outcome, call, view, &[]),
-        None => outcome,
+        Some(view) if call.shortens => with_pages(outcome, call, view, &[]),
+        _ => outcome,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Arguments, Entry};
+use super::{Arguments, Audience, Context, Entry};
 use crate::catalogue::{Definition, Effect};
 use crate::error::{ArgumentError, ArgumentErrors};
 use crate::reply::Selector;
@@ -40,11 +40,18 @@ impl View {
         }
     }
 
-    /// Takes these arguments out of a call's, unless the tool has its own of those names.
-    pub(super) fn take_from(
+    /// Returns the view of a model's call, and takes its arguments out of the call's.
+    pub(super) fn of(
         arguments: &mut Arguments,
         entry: &Entry,
-    ) -> Result<Self, ArgumentErrors> {
+        context: &Context,
+    ) -> Result<Option<Self>, ArgumentErrors> {
+        let Audience::Model(outer) = &context.audience else { return Ok(None) };
+        Ok(Some(outer.clone().or(Self::take_from(arguments, entry)?)))
+    }
+
+    /// Takes these arguments out of a call's, unless the tool has its own of those names.
+    fn take_from(arguments: &mut Arguments, entry: &Entry) -> Result<Self, ArgumentErrors> {
         let mut take = |name| {
             let value = (!entry.checker().declares(name)).then(|| arguments.remove(name));
             value.flatten().unwrap_or_default()

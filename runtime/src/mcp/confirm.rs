@@ -104,7 +104,10 @@ impl Server {
         context: &Context,
     ) -> Result<Option<(Question, Option<ElicitResult>)>, ErrorData> {
         let Some(state) = &request.request_state else { return Ok(None) };
-        let question = match self.0.confirmations.open_json_with(state, &subject(request, context))
+        let question = match self
+            .0
+            .confirmations
+            .open_json_with(state, &self.subject(request, context))
         {
             Ok(question) => question,
             Err(RequestStateError::Expired) => return Ok(None),
@@ -119,13 +122,21 @@ impl Server {
         Ok(response.map(|response| (question, ElicitResult::deserialize(response).ok())))
     }
 
+    /// Returns what a state is tied to.
+    fn subject(&self, request: &CallToolRequestParams, context: &Context) -> Vec<u8> {
+        let binding = self.0.invoker.binding_of(&context.caller);
+        let mut subject = json!([request.name, request.arguments, context.caller.id(), binding]);
+        subject.sort_all_objects();
+        subject.to_string().into_bytes()
+    }
+
     fn input_required(
         &self,
         question: &Question,
         request: &CallToolRequestParams,
         context: &Context,
     ) -> CallToolResponse {
-        let subject = subject(request, context);
+        let subject = self.subject(request, context);
         let options = SealOptions::new().associated_data(&subject).ttl(TIME_TO_ANSWER);
         let state =
             self.0.confirmations.seal_with(json!(question).to_string().as_bytes(), &options);
@@ -159,13 +170,6 @@ fn elicitation(session: &RequestContext<RoleServer>) -> Elicitation {
 fn missing_capability(refusal: &CallError) -> ErrorData {
     let data = json!({"requiredCapabilities": {"elicitation": {"form": {}}}});
     ErrorData::new(ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY, refusal.to_string(), Some(data))
-}
-
-/// Returns what a state is tied to.
-fn subject(request: &CallToolRequestParams, context: &Context) -> Vec<u8> {
-    let mut subject = json!([request.name, request.arguments, context.caller.id()]);
-    subject.sort_all_objects();
-    subject.to_string().into_bytes()
 }
 
 fn form(question: &Question) -> ElicitRequestParams {

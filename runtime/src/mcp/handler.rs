@@ -39,12 +39,13 @@ impl ServerHandler for Server {
         session: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         reject_cursor(request.as_ref())?;
-        // All callers get one list, but a shared cache must not serve it without authentication.
+        // A shared cache must not serve the list without authentication, or to another caller.
         let http = session.extensions.get::<http::request::Parts>();
         let has = |name| http.is_some_and(|request| request.headers.contains_key(name));
         let is_authenticated = ["authorization", "x-api-key", "cookie"].into_iter().any(has);
-        let scope = if is_authenticated { CacheScope::Private } else { CacheScope::Public };
-        let list = ListToolsResult::with_all_items(self.listing().to_vec());
+        let is_private = is_authenticated || self.varies_by_caller();
+        let scope = if is_private { CacheScope::Private } else { CacheScope::Public };
+        let list = ListToolsResult::with_all_items(self.listing(&caller(&session)).into_owned());
         Ok(list.with_ttl_ms(LIST_LIFETIME_MS).with_cache_scope(scope))
     }
 
@@ -56,7 +57,7 @@ impl ServerHandler for Server {
         let tool = request.name.clone();
         let mut context = Context::for_model(caller(&session), Consent::Unavailable);
         context.progress = progress(&session);
-        let read_only = context.caller.read_only.clone();
+        let caller = context.caller.clone();
         let call = pin!(self.invoke_with_consent(request, context, &session));
         // rmcp only signals a cancellation. Dropping the call is what stops its request.
         let result = match select(pin!(session.ct.cancelled()), call).await {
@@ -65,7 +66,7 @@ impl ServerHandler for Server {
             Either::Right((Answer::ProtocolError(error), _)) => return Err(error),
             Either::Right((Answer::Result(result), _)) => *result,
         };
-        if let Some(read_only) = read_only
+        if let Some(read_only) = &caller.read_only
             && let Err(CallError::Refused { reason: Refusal::ReadOnlyCaller, .. }) = result
         {
             read_only.record_refusal();
@@ -73,7 +74,12 @@ impl ServerHandler for Server {
         match result {
             // An unknown name among the arguments of a tool is the model's to correct.
             Err(error @ CallError::UnknownTool { .. })
-                if self.0.invoker.registry().get(&tool).is_none() =>
+                if !self
+                    .0
+                    .invoker
+                    .registry()
+                    .get(&tool)
+                    .is_some_and(|entry| entry.is_visible_to(&caller)) =>
             {
                 Err(ErrorData::invalid_params(error.to_string(), None))
             }

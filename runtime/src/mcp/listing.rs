@@ -1,5 +1,6 @@
 //! What a client is shown: the instructions and the tool list.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rmcp::model::{Tool, ToolAnnotations};
@@ -8,6 +9,7 @@ use super::Server;
 use crate::catalogue::{Definition, Expose, make_portable};
 use crate::invoke::{Destination, Entry, Kind, View};
 use crate::search;
+use crate::upstream::Caller;
 
 /// Said once here, these need no description in each tool.
 const ABOUT_REPLIES: &str = "reply_fields keeps only the named dotted paths of a reply, through \
@@ -38,43 +40,56 @@ impl Server {
         parts.join("\n\n")
     }
 
-    pub(crate) fn listing(&self) -> &[Tool] {
-        self.0.listing.get_or_init(|| {
-            let registry = self.0.invoker.registry();
-            let is_listed = |entry: &&Entry| self.0.expose == Expose::List || entry.is_pinned();
-            let api_tools = registry.enabled().filter(is_listed).map(|entry| {
-                let mut definition = entry.definition();
-                View::declare_in(&mut definition);
-                // Some clients decide from these hints alone whether to ask their user.
-                if entry.may_destroy(&definition) {
-                    definition.annotations.read_only_hint = Some(false);
-                    definition.annotations.destructive_hint = Some(true);
-                }
-                definition
-            });
-            let own = registry.built_in_tools().iter();
-            let own = own.filter(|entry| {
-                matches!(entry.kind, Kind::BuiltIn(_))
-                    && !entry.name().contains('.')
-                    && entry.off().is_none()
-            });
-            let own = search::listing(
-                registry,
-                own.map(Entry::definition).collect(),
-                &self.instructions(),
-            );
-            let finish = |mut definition: Definition| {
-                let can_save = registry.get(&definition.name).is_some_and(Entry::can_save);
-                if can_save && self.0.invoker.files().is_some() {
-                    Destination::declare_in(&mut definition);
-                }
-                let output_schema = self.output_schema(&definition);
-                let mut tool = listed(definition);
-                tool.output_schema = output_schema;
-                tool
-            };
-            api_tools.chain(own).map(finish).collect()
-        })
+    /// Returns the tools that this caller is shown.
+    pub(crate) fn listing(&self, caller: &Caller) -> Cow<'_, [Tool]> {
+        if self.varies_by_caller() {
+            return self.list_for(caller).into();
+        }
+        self.0.listing.get_or_init(|| self.list_for(caller)).into()
+    }
+
+    /// Returns whether callers may differ in the tools that they see.
+    pub(crate) fn varies_by_caller(&self) -> bool {
+        self.0.invoker.registry().varies_by_caller()
+    }
+
+    fn list_for(&self, caller: &Caller) -> Vec<Tool> {
+        let registry = self.0.invoker.registry();
+        let is_listed = |entry: &&Entry| self.0.expose == Expose::List || entry.is_pinned();
+        let api_tools = registry.enabled_for(caller).filter(is_listed).map(|entry| {
+            let mut definition = entry.definition();
+            View::declare_in(&mut definition);
+            // Some clients decide from these hints alone whether to ask their user.
+            if entry.may_destroy(&definition) {
+                definition.annotations.read_only_hint = Some(false);
+                definition.annotations.destructive_hint = Some(true);
+            }
+            definition
+        });
+        let own = registry.built_in_tools().iter();
+        let own = own.filter(|entry| {
+            matches!(entry.kind, Kind::BuiltIn(_))
+                && !entry.name().contains('.')
+                && entry.off().is_none()
+                && entry.is_visible_to(caller)
+        });
+        let own = search::listing(
+            registry,
+            caller,
+            own.map(Entry::definition).collect(),
+            &self.instructions(),
+        );
+        let finish = |mut definition: Definition| {
+            let can_save = registry.get(&definition.name).is_some_and(Entry::can_save);
+            if can_save && self.0.invoker.files().is_some() {
+                Destination::declare_in(&mut definition);
+            }
+            let output_schema = self.output_schema(&definition);
+            let mut tool = listed(definition);
+            tool.output_schema = output_schema;
+            tool
+        };
+        api_tools.chain(own).map(finish).collect()
     }
 }
 

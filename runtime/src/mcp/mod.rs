@@ -76,7 +76,7 @@ impl Server {
         self.result_of(name, self.0.invoker.invoke(name, arguments, &context).await)
     }
 
-    /// Returns the HTTP request that a call would send, with its credentials masked.
+    /// Returns the HTTP request that a call would send, with its credentials masked. No hook runs.
     pub fn dry_run(&self, name: &str, arguments: Map<String, Value>) -> Result<String, CallError> {
         let context = Context::for_model(Caller::default(), Consent::Unavailable);
         let call = self.0.invoker.prepare(name, arguments, &context)?;
@@ -88,6 +88,15 @@ impl Server {
 
     /// Returns every tool that is on, with its method and path, whether or not it is listed.
     pub fn manifest(&self) -> Value {
+        Self::manifest_of(self.0.invoker.registry().enabled())
+    }
+
+    /// Returns the part of the [`manifest`](Self::manifest) that this caller may use.
+    pub fn manifest_for(&self, caller: &Caller) -> Value {
+        Self::manifest_of(self.0.invoker.registry().enabled_for(caller))
+    }
+
+    fn manifest_of<'a>(entries: impl Iterator<Item = &'a Entry>) -> Value {
         let describe = |entry: &Entry| {
             let definition = entry.definition();
             let wire = matches!(entry.kind, Kind::Generated(_)).then_some(&definition.request);
@@ -102,7 +111,7 @@ impl Server {
                 "inputSchema": definition.input_schema,
             })
         };
-        json!({ "tools": self.0.invoker.registry().enabled().map(describe).collect::<Value>() })
+        json!({ "tools": entries.map(describe).collect::<Value>() })
     }
 
     /// Returns the connection to each API behind this server.

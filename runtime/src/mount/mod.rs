@@ -22,8 +22,8 @@ use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use http::header::{
     ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
-    ACCESS_CONTROL_EXPOSE_HEADERS, ACCESS_CONTROL_REQUEST_HEADERS, ALLOW, CONTENT_TYPE, ORIGIN,
-    RETRY_AFTER, VARY, WWW_AUTHENTICATE,
+    ACCESS_CONTROL_EXPOSE_HEADERS, ACCESS_CONTROL_REQUEST_HEADERS, ALLOW, CACHE_CONTROL,
+    CONTENT_TYPE, ORIGIN, RETRY_AFTER, VARY, WWW_AUTHENTICATE,
 };
 use http::request::Parts;
 use http::{HeaderName, HeaderValue, Method, Request, StatusCode};
@@ -146,8 +146,13 @@ impl Mount {
             Err(refusal) => return refusal.map(full_body),
         };
         if head.uri.path().ends_with("/tools.json") {
-            let manifest = manifest.get_or_init(|| server.manifest().to_string().into());
-            return serve_json(&head, manifest.clone());
+            let write = || Bytes::from(server.manifest_for(&caller).to_string());
+            if !server.varies_by_caller() {
+                return serve_json(&head, manifest.get_or_init(write).clone());
+            }
+            let mut response = serve_json(&head, write());
+            response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("private"));
+            return response;
         }
         // The reservation outlives the bytes, since the call holds their contents in other forms.
         let Buffered { bytes, reservation: _reservation } = match bodies.read(body).await {

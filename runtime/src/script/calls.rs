@@ -32,6 +32,8 @@ pub struct Calls<'a> {
     lists: HashMap<u32, Pager>,
     in_flight: FuturesUnordered<BoxFuture<'a, Finished>>,
     finished: usize,
+    /// The calls in flight whose hooks are being rehearsed.
+    in_hooks: usize,
 }
 
 /// A call that has ended.
@@ -39,6 +41,15 @@ enum Finished {
     /// It was never sent.
     Unsent(u32, Answer),
     Sent(Box<Sent>),
+    /// Its hooks were rehearsed. They passed on these arguments, or answered it themselves.
+    Rehearsed(Box<(Pending, Result<Arguments, Box<Result<Outcome, CallError>>>)>),
+}
+
+/// A call that is yet to be sent or held.
+struct Pending {
+    request: CallRequest,
+    arguments: Arguments,
+    pager: Option<Pager>,
 }
 
 struct Sent {
@@ -60,6 +71,7 @@ impl<'a> Calls<'a> {
             lists: HashMap::new(),
             in_flight: FuturesUnordered::new(),
             finished: 0,
+            in_hooks: 0,
         }
     }
 
@@ -75,6 +87,10 @@ impl<'a> Calls<'a> {
     pub fn start(&mut self, request: CallRequest) -> Result<(), Failure> {
         let id = request.id;
         let call = self.dispatch(request).unwrap_or_else(|error| unsent(id, failed(&error)));
+        self.push(call)
+    }
+
+    fn push(&mut self, call: BoxFuture<'a, Finished>) -> Result<(), Failure> {
         if self.rehearsal.as_ref().is_some_and(Rehearsal::is_stalled) {
             return Err(Failure::Stalled);
         }
@@ -101,7 +117,7 @@ impl<'a> Calls<'a> {
             Some(pager) => Ok(pager),
             None => Pager::new(invoker, tool, arguments.clone(), context),
         });
-        let mut pager = pager.transpose()?;
+        let pager = pager.transpose()?;
         if let Some(NextPage::Arguments(of_page)) = pager.as_ref().and_then(Pager::upcoming) {
             arguments = of_page.clone();
         }
@@ -110,31 +126,78 @@ impl<'a> Calls<'a> {
         let is_call = !pager.as_ref().is_some_and(Pager::is_streaming);
         let call =
             is_call.then(|| invoker.prepare(tool, arguments.clone(), context).ok()).flatten();
+        let may_be_held =
+            call.as_ref().is_none_or(|call| call.needs_consent() || call.changes_something());
+        let hooked = invoker.hooked_entry(tool, context);
+        let pending = Pending { request, arguments, pager };
+        match hooked.filter(|_| is_call && may_be_held && self.rehearsal.is_some()) {
+            None => Ok(self.send_or_hold(pending, call)),
+            // The user must be asked about the call as the hooks will send it.
+            Some(entry) => {
+                self.in_hooks += 1;
+                Ok(Box::pin(async move {
+                    let passed =
+                        invoker.rehearse_hooks(entry, pending.arguments.clone(), context).await;
+                    Finished::Rehearsed(Box::new((pending, passed)))
+                }))
+            }
+        }
+    }
+
+    fn send_or_hold(
+        &mut self,
+        pending: Pending,
+        call: Option<Call<'a>>,
+    ) -> BoxFuture<'a, Finished> {
+        let Self { invoker, context, .. } = *self;
+        let Pending { request, arguments, mut pager } = pending;
         if let (Some(call), Some(rehearsal)) = (&call, &mut self.rehearsal) {
             match rehearsal.decide(call) {
                 Decision::Send => {}
-                Decision::Hold => return Ok(unsent(request.id, Answer::Held)),
+                Decision::Hold => return unsent(request.id, Answer::Held),
                 Decision::GoLive => self.rehearsal = None,
             }
         }
         let write = call.filter(Call::changes_something);
         let write = write.map(|call| self.writes.start(&call, &arguments));
-        self.unread_pages.follow(tool, &arguments);
-        Ok(Box::pin(async move {
+        self.unread_pages.follow(&request.tool, &arguments);
+        Box::pin(async move {
             let result = match &mut pager {
                 Some(pager) => pager.next(invoker, context).await.map(Option::unwrap_or_default),
                 None => invoker.invoke(&request.tool, arguments, context).await,
             };
             Finished::Sent(Box::new(Sent { request, write, pager, result }))
-        }))
+        })
     }
 
     /// Returns the id and the answer of the next call to end, or `None` if none is in flight.
     pub async fn next_answer(&mut self) -> Option<Result<(u32, Answer), Failure>> {
-        Some(match self.in_flight.next().await? {
-            Finished::Unsent(id, answer) => Ok((id, answer)),
-            Finished::Sent(sent) => self.finish(*sent),
-        })
+        loop {
+            let (pending, passed) = match self.in_flight.next().await? {
+                Finished::Unsent(id, answer) => return Some(Ok((id, answer))),
+                Finished::Sent(sent) => return Some(self.finish(*sent)),
+                Finished::Rehearsed(rehearsed) => *rehearsed,
+            };
+            self.in_hooks -= 1;
+            let call = match passed {
+                Ok(arguments) => {
+                    self.invoker.prepare(&pending.request.tool, arguments, self.context)
+                }
+                Err(result) => {
+                    let sent = Sent {
+                        request: pending.request,
+                        write: None,
+                        pager: None,
+                        result: *result,
+                    };
+                    return Some(self.finish(sent));
+                }
+            };
+            let call = self.send_or_hold(pending, call.ok());
+            if let Err(failure) = self.push(call) {
+                return Some(Err(failure));
+            }
+        }
     }
 
     fn finish(&mut self, sent: Sent) -> Result<(u32, Answer), Failure> {
@@ -169,7 +232,9 @@ impl<'a> Calls<'a> {
 
     /// Waits until every write that was sent has an outcome.
     pub async fn finish_writes(&mut self) {
-        while self.writes.any_in_flight() && self.next_answer().await.is_some() {}
+        while (self.in_hooks > 0 || self.writes.any_in_flight())
+            && self.next_answer().await.is_some()
+        {}
     }
 
     /// Returns a line about the work so far.

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::tokens;
 use crate::invoke::{Entry, Registry, Toolset};
 use crate::text::{first_sentence, joined};
+use crate::upstream::Caller;
 
 /// The most that a text may take.
 #[derive(Clone, Copy)]
@@ -16,8 +17,8 @@ pub struct Room {
 }
 
 /// Returns the fullest account of the tools that are on which fits in `room`.
-pub fn overview(registry: &Registry, room: Room) -> String {
-    let mut toolsets = registry.toolsets();
+pub fn overview(registry: &Registry, caller: &Caller, room: Room) -> String {
+    let mut toolsets = registry.toolsets(caller);
     toolsets.retain(|name, toolset| {
         toolset
             .entries
@@ -29,9 +30,9 @@ pub fn overview(registry: &Registry, room: Room) -> String {
         fits.then_some(text)
     };
     // No name takes less than a token or two, so a large API's names needn't even be read.
-    let names_may_fit = 2 * registry.enabled().count() <= room.tokens;
+    let names_may_fit = 2 * registry.enabled_for(caller).count() <= room.tokens;
     let all_names = || {
-        let names = || registry.enabled().map(Entry::name);
+        let names = || registry.enabled_for(caller).map(Entry::name);
         fitting(by_toolset(&toolsets, ""))
             .or_else(|| fitting(by_toolset(&toolsets, shared_prefix(names())?)))
     };
@@ -85,7 +86,7 @@ fn shared_prefix<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str
 }
 
 /// Every toolset, with how many of its tools are on and which setting turns the others off.
-pub fn toolsets(registry: &Registry) -> String {
+pub fn toolsets(registry: &Registry, caller: &Caller) -> String {
     let lines = |about_length| -> Vec<String> {
         let line = |(name, toolset): (&str, Toolset)| {
             let mut counts = BTreeMap::<_, usize>::new();
@@ -102,7 +103,7 @@ pub fn toolsets(registry: &Registry) -> String {
                 about => format!("{name} ({counts}): {about}"),
             }
         };
-        registry.toolsets().into_iter().map(line).collect()
+        registry.toolsets(caller).into_iter().map(line).collect()
     };
     let budget = registry.main().budget;
     let described = Some(lines(200).join("\n")).filter(|text| text.len() <= budget);

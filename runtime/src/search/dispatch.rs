@@ -9,6 +9,7 @@ use crate::error::{CallError, Refusal};
 use crate::invoke::{Arguments, Audience, Call, Context, Handler, Kind, Metadata, Outcome};
 use crate::invoke::{Entry, Registry, Verdict, View};
 use crate::paging::NextPage;
+use crate::upstream::Caller;
 
 pub struct CallTool(pub Effect);
 
@@ -99,12 +100,14 @@ pub fn inner_call<'a>(call: &'a Call<'_>) -> Option<(&'a str, Arguments)> {
     Some((name.trim(), arguments))
 }
 
-/// Returns whether any tool that is on can make a call of this effect.
-pub fn has_tools_for(registry: &Registry, effect: Effect) -> bool {
+/// Returns whether the caller can make a call of this effect with any tool that is on.
+pub fn has_tools_for(registry: &Registry, caller: &Caller, effect: Effect) -> bool {
     // Only an API with no destructive tool that is on has its definitions read for this.
     let may_destroy = |entry: &Entry| {
-        !matches!(entry.verdict(effect), Verdict::Off(_)) && entry.may_destroy(&entry.definition())
+        !matches!(entry.verdict(effect), Verdict::Off(_))
+            && entry.is_permitted(caller, effect)
+            && entry.may_destroy(&entry.definition())
     };
-    registry.enabled().any(|entry| entry.effect() == effect)
-        || (effect == Effect::Destroy && registry.enabled().any(may_destroy))
+    registry.enabled_for(caller).any(|entry| entry.effect() == effect)
+        || (effect == Effect::Destroy && registry.enabled_for(caller).any(may_destroy))
 }

@@ -42,9 +42,9 @@ impl Search<'_> {
     pub fn run(&self, queries: &[&str]) -> Result<String, CallError> {
         let entries = self.registry.api_tools();
         if let Some(name) = self.toolset
-            && !entries.iter().any(|entry| self.is_in_toolset(entry))
+            && !entries.iter().any(|entry| self.is_in_scope(entry))
         {
-            return Err(unknown_toolset(self.registry, name));
+            return Err(unknown_toolset(self.registry, self.caller, name));
         }
         let room = self.registry.main().budget / queries.len().max(1);
         let mut shown = Shown::default();
@@ -90,7 +90,7 @@ impl Search<'_> {
         room: usize,
         lines: impl FnOnce(&[Hit]) -> Vec<String>,
     ) -> String {
-        hits.retain(|hit| self.is_in_toolset(self.entry(hit)));
+        hits.retain(|hit| self.is_in_scope(self.entry(hit)));
         // Unless it hears that the best hit is off, a model will make do with a wrong one.
         let note = match hits
             .first()
@@ -177,8 +177,10 @@ impl Search<'_> {
         &self.registry.api_tools()[hit.position]
     }
 
-    fn is_in_toolset(&self, entry: &Entry) -> bool {
+    /// Returns whether the caller may know of a tool, and it is in the toolset that was asked for.
+    fn is_in_scope(&self, entry: &Entry) -> bool {
         self.toolset.is_none_or(|name| entry.toolsets().contains(&name))
+            && entry.is_visible_to(self.caller)
     }
 }
 
@@ -190,9 +192,9 @@ fn label(effect: Effect) -> &'static str {
     }
 }
 
-fn unknown_toolset(registry: &Registry, name: &str) -> CallError {
+fn unknown_toolset(registry: &Registry, caller: &Caller, name: &str) -> CallError {
     let name = clip(name, 80);
-    let toolsets = registry.toolsets();
+    let toolsets = registry.toolsets(caller);
     let known = match nearest(&name, toolsets.keys().copied(), 3) {
         near if near.is_empty() => format!("There are: {}", joined(toolsets.keys(), ", ", 1_500)),
         near => format!("The nearest: {}", ticked(near)),

@@ -84,7 +84,7 @@ impl Index {
         for entry in entries {
             let written;
             let definition = match &entry.kind {
-                Kind::Generated(tool) => tool.definition,
+                Kind::Generated(tool) if entry.suppliers().is_empty() => tool.definition,
                 _ => {
                     written = serde_json::to_string(&entry.definition()).unwrap_or_default();
                     &written

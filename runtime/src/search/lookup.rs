@@ -49,7 +49,7 @@ impl Handler for ListToolsets {
     }
 
     fn run<'a>(&'a self, call: &'a Call<'a>) -> BoxFuture<'a, Result<Outcome, CallError>> {
-        answer(Ok(contents::toolsets(call.invoker.registry())))
+        answer(Ok(contents::toolsets(call.invoker.registry(), &call.context.caller)))
     }
 }
 
@@ -85,7 +85,7 @@ impl Handler for SearchTools {
         let queries: Vec<_> = queries.iter().filter_map(text).collect();
         let toolset = text(&call.arguments["toolset"]);
         if queries.is_empty() && toolset.is_none() {
-            return answer(Ok(contents::toolsets(registry)));
+            return answer(Ok(contents::toolsets(registry, &call.context.caller)));
         }
         let search = Search {
             registry,

@@ -24,6 +24,7 @@ use self::lookup::{
 };
 use crate::catalogue::{Definition, Effect, Expose};
 use crate::invoke::{Entry, Kind, Registry};
+use crate::upstream::Caller;
 
 /// What the instructions and the server's own tools may take together, in tokens.
 const TOKEN_LIMIT: usize = 1_500;
@@ -57,15 +58,18 @@ pub fn script_tool(effect: Effect) -> &'static str {
 /// `search_tools` names as many of the API's tools as the limit on tokens leaves room for.
 pub fn listing(
     registry: &Registry,
+    caller: &Caller,
     others: Vec<Definition>,
     instructions: &str,
 ) -> Vec<Definition> {
     let has_use = |entry: &&Entry| match entry.name() {
-        LIST_TOOLSETS => registry.get(SEARCH_TOOLS).is_none() && registry.toolsets().len() > 1,
+        LIST_TOOLSETS => {
+            registry.get(SEARCH_TOOLS).is_none() && registry.toolsets(caller).len() > 1
+        }
         SEARCH_TOOLS | DESCRIBE_TOOLS => true,
         // Its description is the one that explains scripts.
         name if name == script_tool(Effect::Read) => true,
-        _ => dispatch::has_tools_for(registry, entry.effect()),
+        _ => dispatch::has_tools_for(registry, caller, entry.effect()),
     };
     let meta = registry.built_in_tools().iter().filter(|entry| matches!(entry.kind, Kind::Meta(_)));
     let meta = meta.filter(|entry| entry.off().is_none()).filter(has_use);
@@ -77,7 +81,7 @@ pub fn listing(
             tokens: TOKEN_LIMIT.saturating_sub(taken),
             bytes: DESCRIPTION_LIMIT - description.len(),
         };
-        *description += &contents::overview(registry, room);
+        *description += &contents::overview(registry, caller, room);
     }
     tools
 }

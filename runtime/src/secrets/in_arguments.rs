@@ -1,8 +1,9 @@
-//! Sealed secrets in a call's arguments.
+//! Secrets in a call's arguments.
 
 use serde_json::{Map, Value};
 
-use super::{Sealer, Secret};
+use super::{HiddenFields, Sealer, Secret};
+use crate::catalogue::{Definition, is_secret_name};
 use crate::error::ArgumentError;
 use crate::marks;
 use crate::upstream::Caller;
@@ -67,6 +68,39 @@ pub fn open_in_arguments(value: &mut Value, uses: &[SecretUse]) {
         Value::Array(items) => items.iter_mut().for_each(|item| open_in_arguments(item, uses)),
         Value::Object(fields) => {
             fields.values_mut().for_each(|field| open_in_arguments(field, uses));
+        }
+        _ => {}
+    }
+}
+
+/// Returns arguments for a log. A value is redacted if it holds a sealed secret, if its name says
+/// that it is a secret, or if the tool hides a field of that name in its replies.
+pub fn redact_arguments(
+    arguments: &Map<String, Value>,
+    tool: Option<(&Definition, &HiddenFields)>,
+) -> Value {
+    let mut names = Vec::new();
+    if let Some((definition, hidden)) = tool {
+        let paths = hidden.redacted.iter().chain(&hidden.sealed);
+        names.extend(paths.filter_map(|path| path.keys().last()));
+        names.extend(definition.secret_arguments.iter().map(String::as_str));
+    }
+    let mut arguments = Value::from(arguments.clone());
+    redact(&mut arguments, &names);
+    arguments
+}
+
+fn redact(value: &mut Value, names: &[&str]) {
+    match value {
+        Value::String(text) if text.contains(marks::SEALED) => *value = marks::REDACTED.into(),
+        Value::Array(items) => items.iter_mut().for_each(|item| redact(item, names)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                if is_secret_name(name) || names.contains(&name.as_str()) {
+                    *field = marks::REDACTED.into();
+                }
+                redact(field, names);
+            }
         }
         _ => {}
     }

@@ -8,7 +8,7 @@ mod seal;
 
 use std::collections::HashMap;
 
-pub use in_arguments::{SecretUse, find_in_arguments, open_in_arguments};
+pub use in_arguments::{SecretUse, find_in_arguments, open_in_arguments, redact_arguments};
 pub use seal::{Sealer, Secret};
 
 use crate::catalogue::{Definition, Paging, PagingStyle, Replies};

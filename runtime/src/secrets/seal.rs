@@ -21,12 +21,15 @@ const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const NONCE_BYTES: usize = 12;
 const MAX_FIELD_NAME_BYTES: usize = 40;
 
+type Binding = Box<dyn Fn(&Caller) -> String + Send + Sync>;
+
 /// Seals secrets and opens them again.
 pub struct Sealer {
     /// The key that replicas share.
     shared_key: Option<Vec<u8>>,
     /// The key of a server that has none to share. Its marks open in this process alone.
     random_key: OnceLock<Option<[u8; 32]>>,
+    binding: Binding,
 }
 
 /// The content of a mark.
@@ -62,7 +65,16 @@ impl Secret {
 
 impl Sealer {
     pub fn new(shared_key: Option<Vec<u8>>) -> Self {
-        Self { shared_key, random_key: OnceLock::new() }
+        Self { shared_key, random_key: OnceLock::new(), binding: Box::new(|_| String::new()) }
+    }
+
+    /// Binds marks to what `binding` returns for a caller, as well as to the caller's id.
+    pub fn bound_to(self, binding: impl Fn(&Caller) -> String + Send + Sync + 'static) -> Self {
+        Self { binding: Box::new(binding), ..self }
+    }
+
+    pub fn binding_of(&self, caller: &Caller) -> String {
+        (self.binding)(caller)
     }
 
     /// Returns the mark for a JSON value, or `None` if the system gives no random numbers.
@@ -129,6 +141,7 @@ impl Sealer {
         let key = Sha256::new_with_prefix("toolmill sealed secret")
             .chain_update(Sha256::digest(servers_key))
             .chain_update(callers_key.unwrap_or_default())
+            .chain_update(Sha256::digest(self.binding_of(caller)))
             .chain_update(caller.id().unwrap_or_default())
             .finalize();
         Some(key.into())

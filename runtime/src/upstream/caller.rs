@@ -20,6 +20,7 @@ pub struct Caller {
     pub(crate) share: Option<ShareKey>,
     pub(crate) traceparent: Option<HeaderValue>,
     pub(crate) forwarded: Option<Arc<Forwarded>>,
+    pub(crate) extensions: Option<Arc<Extensions>>,
 }
 
 /// Whose credential a call uses.
@@ -62,6 +63,30 @@ impl ShareKey {
 }
 
 impl Caller {
+    /// A caller whom the host knows as `id`, and who uses the server's credential.
+    pub fn new(id: impl Into<Arc<str>>) -> Self {
+        Self::default().with_id(id)
+    }
+
+    /// Names the caller. The log shows the id, and sealed secrets and confirmations are bound to it.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<Arc<str>>) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
+    /// Attaches a value of the host's, such as a role. It replaces any of the same type, and
+    /// doesn't reach the API.
+    #[must_use]
+    pub fn with_extension<T: Clone + Send + Sync + 'static>(mut self, value: T) -> Self {
+        Arc::make_mut(self.extensions.get_or_insert_default()).insert(value);
+        self
+    }
+
+    /// Returns the value of this type that the host attached.
+    pub fn extension<T: Send + Sync + 'static>(&self) -> Option<&T> {
+        self.extensions.as_ref()?.get()
+    }
+
     /// A caller whose own key goes to the API, in place of any credential of the server's.
     pub fn with_key(key: impl Into<String>) -> Self {
         let key = Secret::new(key);
@@ -70,7 +95,7 @@ impl Caller {
         Self { id: Some(id.into()), key: Key::Callers(key), ..Self::default() }
     }
 
-    /// Returns a name for the log: a token's subject, or the start of a key's hash.
+    /// Returns the caller's name: the host's for them, a token's subject, or the start of a key's hash.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }

@@ -142,7 +142,7 @@ fn opencode(name: &str, launch: &Launch, server: &Server) -> Value {
     // opencode prompts only where a rule says so, and the last rule that matches wins. Listing
     // the harmless tools, and not the others, means that it prompts for any that is added later.
     let mut permission = Map::from_iter([(format!("{name}_*"), "ask".into())]);
-    for tool in server.listing().iter().filter(|tool| !can_destroy(tool)) {
+    for tool in server.listing(&Default::default()).iter().filter(|tool| !can_destroy(tool)) {
         permission.insert(format!("{name}_{}", tool.name), "allow".into());
     }
     json!({"mcp": {name: entry}, "permission": permission})

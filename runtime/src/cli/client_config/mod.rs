@@ -105,7 +105,7 @@ impl Settings<'_> {
     fn asks_by_default(&self) -> bool {
         self.flags.tools.destructive.is_none()
             && self.catalogue.destructive == Destructive::Confirm
-            && self.server.listing().iter().any(can_destroy)
+            && self.server.listing(&Default::default()).iter().any(can_destroy)
     }
 
     /// Whether `--allow` covers revealing a sealed secret, and so passing one on.
