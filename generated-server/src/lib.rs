@@ -8,5 +8,5 @@ pub use toolmill_runtime as runtime;
 
 /// A server for the API, to configure and build.
 pub fn server() -> runtime::Builder {
-    runtime::Server::builder(&API)
+    runtime::Server::builder(&API).version(env!("CARGO_PKG_VERSION"))
 }

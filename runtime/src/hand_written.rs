@@ -5,6 +5,7 @@ use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use rmcp::model::ContentBlock;
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RestrictFormats, Transform};
 use schemars::{JsonSchema, Schema};
@@ -17,7 +18,7 @@ use crate::client::Client;
 use crate::error::{ArgumentErrors, CallError};
 use crate::invoke::{Builder, Call, Handler, Metadata, Outcome};
 
-type Run = dyn Fn(Client, Value) -> BoxFuture<'static, Result<String, CallError>> + Send + Sync;
+type Run = dyn Fn(Client, Value) -> BoxFuture<'static, Result<Outcome, CallError>> + Send + Sync;
 
 /// A tool made of an args struct and an async function. Add it with [`Builder::tool`].
 ///
@@ -70,13 +71,46 @@ impl HandWritten {
         R: Serialize,
         F: Future<Output = Result<R, CallError>> + Send + 'static,
     {
+        Self::of(name, toolset, effect, run, |output| {
+            serde_json::to_string(&output).map(Outcome::returned).map_err(CallError::new)
+        })
+    }
+
+    /// Like [`new`](Self::new), for a function that returns images, audio or resources.
+    ///
+    /// Its text blocks are joined and come first. They are all that a hook, a script or `save_to`
+    /// gets, and all that the reply budget applies to.
+    pub fn with_content<A, F>(
+        name: &'static str,
+        toolset: &'static str,
+        effect: Effect,
+        run: impl Fn(Client, A) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        F: Future<Output = Result<Vec<ContentBlock>, CallError>> + Send + 'static,
+    {
+        Self::of(name, toolset, effect, run, |blocks| Ok(outcome_of(blocks)))
+    }
+
+    fn of<A, R, F>(
+        name: &'static str,
+        toolset: &'static str,
+        effect: Effect,
+        run: impl Fn(Client, A) -> F + Send + Sync + 'static,
+        into_outcome: impl Fn(R) -> Result<Outcome, CallError> + Copy + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        F: Future<Output = Result<R, CallError>> + Send + 'static,
+    {
         let run = move |client, arguments| {
             let arguments = serde_json::from_value::<A>(arguments);
             let running = arguments.map(|arguments| run(client, arguments));
             Box::pin(async move {
                 let output: R =
                     running.map_err(|error| ArgumentErrors::single(name, &error))?.await?;
-                serde_json::to_string(&output).map_err(CallError::new)
+                into_outcome(output)
             }) as BoxFuture<'static, _>
         };
         Self {
@@ -169,12 +203,21 @@ impl Handler for HandWritten {
         // After a panic the call would otherwise never be answered.
         let running = AssertUnwindSafe(async { (self.run)(client, call.arguments.clone()).await });
         Box::pin(running.catch_unwind().map(|result| match result {
-            Ok(returned) => returned.map(Outcome::returned),
+            Ok(result) => result,
             Err(_) => {
                 Err(CallError::new(format!("`{}` panicked: a fault in its own code.", self.name)))
             }
         }))
     }
+}
+
+/// Returns the outcome of code that returned MCP content.
+pub fn outcome_of(blocks: Vec<ContentBlock>) -> Outcome {
+    let texts: Vec<_> = blocks.iter().filter_map(|block| Some(&*block.as_text()?.text)).collect();
+    let outcome =
+        if texts.is_empty() { Outcome::default() } else { Outcome::text(texts.join("\n")) };
+    let others = blocks.iter().filter(|block| block.as_text().is_none());
+    Outcome { attachments: others.map(|block| json!(block)).collect(), ..outcome }
 }
 
 fn inlined_schema<A: JsonSchema>() -> Schema {

@@ -14,6 +14,8 @@
 #![cfg_attr(all(feature = "client", not(feature = "mcp")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "client")]
+mod advice;
+#[cfg(feature = "client")]
 mod arguments;
 #[cfg(feature = "client")]
 mod by_name;

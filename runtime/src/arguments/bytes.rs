@@ -4,9 +4,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::effort::referent;
+use crate::advice::either;
 use crate::catalogue::Definition;
 use crate::error::ArgumentError;
-use crate::files::{Files, NO_FOLDER};
+use crate::files::{Files, no_folder};
 use crate::marks;
 use crate::request::{BodyFormat, Encoding, Location};
 use crate::text::clip;
@@ -92,7 +93,10 @@ impl<'a> ByteArguments<'a> {
             let folder = if self.files.is_some() {
                 "the server's folder"
             } else {
-                "the folder of `--files`, which this server lacks"
+                either(
+                    "the folder of `--files`, which this server lacks",
+                    "the folder of `Builder::files`, which this server lacks",
+                )
             };
             return Err(format!(
                 "takes bytes, and {} {what}. Write `text:` and then the text, or `file:` and a \
@@ -108,7 +112,7 @@ impl<'a> ByteArguments<'a> {
 
     /// Returns a file's bytes, or its placeholder if the request carries them as they are.
     fn file(&mut self, path: &str, keys: &[String]) -> Result<Vec<u8>, String> {
-        let files = self.files.ok_or(NO_FOLDER)?;
+        let files = self.files.ok_or(no_folder())?;
         let read = |limit| files.read(path, limit).map_err(|error| error.to_string());
         if !is_sent_raw(self.definition, keys) {
             let too_large = || {

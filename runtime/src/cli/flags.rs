@@ -22,6 +22,9 @@ pub struct Flags {
     /// What to log on stderr: off, error, warn, or info for a line per call
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub log: LevelFilter,
+    /// Append a line of JSON to this file for each call that does more than read
+    #[arg(long, value_name = "FILE")]
+    pub audit_log: Option<PathBuf>,
     /// The largest MCP request to read [default: 16777216 over stdio, 4194304 over HTTP]
     #[arg(long, value_name = "BYTES")]
     pub max_request_bytes: Option<NonZeroUsize>,

@@ -1,5 +1,6 @@
 //! A generated server's command line.
 
+mod audit;
 mod client_config;
 mod environment;
 mod flags;
@@ -31,6 +32,7 @@ use crate::{BuildError, Builder, Server};
 /// The exit status is 1 if serving or a `call` failed, and 2 if a setting is wrong.
 pub fn run(builder: Builder) -> ExitCode {
     crate::script::init();
+    crate::advice::use_flags();
     let (flags, matches) = flags::parse(builder.catalogue());
     let status = match execute(builder, &flags, &matches) {
         Ok(()) => ExitCode::SUCCESS,

@@ -8,7 +8,7 @@ use http::uri::Authority;
 use http::{HeaderName, HeaderValue};
 
 use super::flags::{self, Flags};
-use super::{Failure, environment};
+use super::{Failure, audit, environment};
 use crate::catalogue::Catalogue;
 use crate::gate::{Access, Gate, OAuth};
 use crate::mount::Mount;
@@ -32,6 +32,11 @@ pub fn server(mut builder: Builder, flags: &Flags) -> Result<Server, Failure> {
     if is_unconfined && builder.exposure() == Expose::Code {
         tracing::warn!("scripts can't be confined on this system, so HTTP gets search mode");
         builder = builder.expose(Expose::Search);
+    }
+    if let Some(path) = &flags.audit_log {
+        builder = audit::log_to(builder, path).map_err(|error| {
+            Failure::Usage(format!("--audit-log can't write to {}: {error}", path.display()))
+        })?;
     }
     Ok(builder.build()?)
 }

@@ -1,5 +1,6 @@
 //! Why a call is not allowed, and what would allow it.
 
+use crate::advice::either;
 use crate::catalogue::Effect;
 
 /// Why a call is not allowed.
@@ -79,6 +80,17 @@ impl Setting {
         }
     }
 
+    /// Returns the setting as whoever runs this process spells it.
+    pub(crate) fn name(self) -> &'static str {
+        let method = match self {
+            Self::Toolsets(_) => "Builder::toolsets",
+            Self::ReadOnly => "Builder::read_only",
+            Self::Destructive => "Builder::destructive(Deny)",
+            Self::Deny => "Builder::deny",
+        };
+        either(self.flag(), method)
+    }
+
     /// Returns the end of its environment variable's name.
     pub(crate) fn variable_suffix(self) -> &'static str {
         match self {
@@ -90,7 +102,7 @@ impl Setting {
     }
 
     fn remedy(self) -> String {
-        let flag = self.flag();
+        let flag = self.name();
         match self {
             Self::Toolsets(toolset) => format!("add `{toolset}` to `{flag}`"),
             Self::ReadOnly => format!("start it without `{flag}`"),
@@ -104,8 +116,8 @@ impl Refusal {
     pub(super) fn explain(&self, tool: &str) -> String {
         match self {
             Self::Off { setting, variable, cause } => {
-                let remedy =
-                    format!("whoever runs this server can {} ({variable})", setting.remedy());
+                let remedy = format!("whoever runs this server can {}", setting.remedy());
+                let remedy = either(format!("{remedy} ({variable})"), remedy);
                 match cause {
                     None => format!("`{tool}` is off. To turn it on, {remedy}."),
                     Some(cause) => format!(

@@ -11,6 +11,7 @@ use futures_util::future::BoxFuture;
 #[cfg(feature = "files")]
 pub use folder::Folder;
 
+use crate::advice::either;
 use crate::upstream::Upload;
 
 /// A folder that no path or link leads out of. It is a trait so that the rest of the runtime builds
@@ -40,5 +41,9 @@ pub trait NewFile: Send {
 }
 
 /// What a call that needs the folder is told where there is none.
-pub const NO_FOLDER: &str =
-    "this server touches no files; whoever runs it can name a folder with `--files DIR`";
+pub fn no_folder() -> &'static str {
+    either(
+        "this server touches no files; whoever runs it can name a folder with `--files DIR`",
+        "this server touches no files",
+    )
+}

@@ -19,6 +19,7 @@ pub use access::Access;
 #[cfg(feature = "network")]
 pub use oauth::OAuth;
 
+use crate::advice::either;
 use crate::upstream::{Caller, Connection, Forwarded, SetupError, ShareKey, mark_if_credential};
 
 /// The response that turns a request away.
@@ -195,7 +196,8 @@ impl Gate {
             .iter()
             .any(|allowed| names.iter().any(|name| allowed.eq_ignore_ascii_case(name)))
         {
-            let message = format!("The host {host} is not allowed here (--allowed-hosts).");
+            let setting = either("--allowed-hosts", "Gate::new");
+            let message = format!("The host {host} is not allowed here ({setting}).");
             return Err(refusal(StatusCode::FORBIDDEN, &message, None));
         }
         let Some(origin) = request.headers.get(ORIGIN) else { return Ok(()) };
@@ -206,7 +208,8 @@ impl Gate {
         if is_own || self.origins.iter().any(|allowed| allowed.eq_ignore_ascii_case(origin)) {
             return Ok(());
         }
-        let message = format!("The origin {origin} is not allowed here (--allowed-origins).");
+        let setting = either("--allowed-origins", "Gate::origins");
+        let message = format!("The origin {origin} is not allowed here ({setting}).");
         Err(refusal(StatusCode::FORBIDDEN, &message, None))
     }
 }

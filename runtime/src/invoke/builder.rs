@@ -50,6 +50,8 @@ pub struct Builder {
     /// The generated tools that hand-written ones replace.
     pub(crate) replaced: Vec<&'static str>,
     pub(super) host: HostRules,
+    /// Settings that only later layers know the types of.
+    pub(crate) extensions: http::Extensions,
     merged: Vec<Builder>,
     rules: Rules,
     expose: Option<Expose>,
@@ -119,6 +121,7 @@ impl Builder {
             hand_written: Vec::new(),
             replaced: Vec::new(),
             host: HostRules::default(),
+            extensions: http::Extensions::new(),
             merged: Vec::new(),
             rules: Rules::default(),
             expose: None,

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Call, Handler, Metadata, Outcome};
 use crate::catalogue::{Definition, Effect};
 use crate::error::CallError;
-use crate::files::NO_FOLDER;
+use crate::files::no_folder;
 use crate::reply::Content;
 use crate::text::clip;
 
@@ -50,7 +50,7 @@ impl Handler for FileTool {
 
 impl FileTool {
     fn content(self, call: &Call<'_>) -> Result<Content, String> {
-        let files = call.invoker.files().ok_or(NO_FOLDER)?;
+        let files = call.invoker.files().ok_or(no_folder())?;
         let text = |name| call.arguments[name].as_str().unwrap_or_default();
         let binary =
             |bytes: Vec<u8>| Content::Binary { media_type: String::new(), bytes: bytes.into() };

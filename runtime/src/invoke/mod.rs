@@ -47,7 +47,7 @@ pub use call::Call;
 pub use context::{Audience, Consent, Context, Progress, Streaming};
 pub use entry::{Entry, Handler, Kind, Metadata};
 pub use events::Events;
-pub use hook::{Next, ToolCall};
+pub use hook::{Endpoint, Next, ToolCall};
 pub use host::ToolInfo;
 pub use log::log_refusal;
 #[cfg(feature = "script")]

@@ -39,6 +39,8 @@ pub struct Outcome {
     pub(crate) notes: Vec<Note>,
     /// In place of the content, if the context asked for that. The lock only makes it `Sync`.
     pub(crate) open_body: Option<Mutex<OpenBody>>,
+    /// A hand-written tool's images and other MCP content, each as its JSON.
+    pub(crate) attachments: Vec<Value>,
     /// Whether it was narrowed and cut as it was read, as a stream is.
     pub(crate) is_shortened: bool,
     /// Whether no secret in the content is hidden, so that hooks may not read it.
@@ -93,6 +95,7 @@ impl Outcome {
     fn set_content(&mut self, content: Content) {
         self.content = content;
         self.verbatim = None;
+        self.attachments.clear();
         self.open_body = None;
     }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::policy::Verdict;
 use super::{Call, REVEAL_SECRET};
+use crate::advice::either;
 use crate::error::Setting;
 use crate::json;
 use crate::reply::fit;
@@ -95,14 +96,24 @@ impl Call<'_> {
         let variable = |suffix| self.invoker.registry().main().catalogue.variable(suffix);
         let name = self.entry.name();
         match self.verdict {
-            Verdict::ConfirmByName => {
-                format!("take it out of `--confirm` ({})", variable("MCP_CONFIRM"))
-            }
-            verdict => format!(
-                "start it with `--allow {}`, or for all such calls with `--destructive allow` ({}=allow)",
-                if verdict == Verdict::Allow { REVEAL_SECRET } else { name },
-                variable(Setting::Destructive.variable_suffix()),
+            Verdict::ConfirmByName => either(
+                format!("take it out of `--confirm` ({})", variable("MCP_CONFIRM")),
+                "take it out of `Builder::confirm`".to_owned(),
             ),
+            verdict => {
+                let name = if verdict == Verdict::Allow { REVEAL_SECRET } else { name };
+                let variable = variable(Setting::Destructive.variable_suffix());
+                either(
+                    format!(
+                        "start it with `--allow {name}`, or for all such calls with \
+                         `--destructive allow` ({variable}=allow)"
+                    ),
+                    format!(
+                        "add `{name}` to `Builder::allow`, or for all such calls set \
+                         `Builder::destructive` to `Allow`"
+                    ),
+                )
+            }
         }
     }
 

@@ -14,7 +14,7 @@ use super::conceal::Concealer;
 use super::{Arguments, Call, Entry, Outcome, response};
 use crate::catalogue::{Definition, Effect};
 use crate::error::{ArgumentError, ArgumentErrors, CallError};
-use crate::files::{Files, NO_FOLDER, NewFile};
+use crate::files::{Files, NewFile, no_folder};
 use crate::media::Syntax;
 use crate::reply::{self, Content};
 use crate::text::clip;
@@ -69,7 +69,7 @@ impl Destination {
             Some(Value::String(path)) => path.strip_prefix("file:").unwrap_or(&path).to_owned(),
             Some(_) => return Err(error("it takes a path")),
         };
-        let files = files.ok_or_else(|| error(NO_FOLDER))?.clone();
+        let files = files.ok_or_else(|| error(no_folder()))?.clone();
         files.check_new(&path).map_err(|problem| error(&problem.to_string()))?;
         Ok(Some(Self { files, path }))
     }

@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use futures_util::future::{Either, select};
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
-    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams,
+    CompleteResult, GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
     ServerConfig,
 };
 use rmcp::service::RequestContext;
@@ -23,12 +25,40 @@ use crate::upstream::Caller;
 /// The list changes only with a restart. This bounds how long a client may miss one.
 const LIST_LIFETIME_MS: u64 = 5 * 60 * 1000;
 
+/// Implements methods by passing them to the host's own handler.
+macro_rules! delegate {
+    ($($method:ident($request:ty) -> $response:ty;)*) => {
+        $(async fn $method(
+            &self,
+            request: $request,
+            session: RequestContext<RoleServer>,
+        ) -> Result<$response, ErrorData> {
+            self.0.delegate.0.$method(request, session).await
+        })*
+    };
+}
+
 impl ServerHandler for Server {
+    delegate! {
+        list_prompts(Option<PaginatedRequestParams>) -> ListPromptsResult;
+        get_prompt(GetPromptRequestParams) -> GetPromptResponse;
+        list_resources(Option<PaginatedRequestParams>) -> ListResourcesResult;
+        list_resource_templates(Option<PaginatedRequestParams>) -> ListResourceTemplatesResult;
+        read_resource(ReadResourceRequestParams) -> ReadResourceResponse;
+        complete(CompleteRequestParams) -> CompleteResult;
+    }
+
     fn get_info(&self) -> ServerConfig {
         let catalogue = &self.0.invoker.registry().main().catalogue;
-        let mut about = Implementation::new(&catalogue.name, env!("CARGO_PKG_VERSION"));
+        let mut about = Implementation::new(&catalogue.name, &self.0.version.0);
         about.title = Some(catalogue.title.clone()).filter(|title| !title.is_empty());
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        // No notification is passed on, so neither is a promise of any.
+        let delegated = &self.0.delegated.capabilities;
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.prompts = delegated.prompts.as_ref().map(|_| Default::default());
+        capabilities.resources = delegated.resources.as_ref().map(|_| Default::default());
+        capabilities.completions.clone_from(&delegated.completions);
+        ServerConfig::new(capabilities)
             .with_server_info(about)
             .with_instructions(self.instructions())
     }
@@ -43,9 +73,14 @@ impl ServerHandler for Server {
         let http = session.extensions.get::<http::request::Parts>();
         let has = |name| http.is_some_and(|request| request.headers.contains_key(name));
         let is_authenticated = ["authorization", "x-api-key", "cookie"].into_iter().any(has);
-        let is_private = is_authenticated || self.varies_by_caller();
+        let is_private = is_authenticated || self.varies_by_caller() || self.has_delegated_tools();
         let scope = if is_private { CacheScope::Private } else { CacheScope::Public };
-        let list = ListToolsResult::with_all_items(self.listing(&caller(&session)).into_owned());
+        let caller = caller(&session);
+        let mut tools = self.listing(&caller).into_owned();
+        if self.has_delegated_tools() {
+            tools.extend(self.delegated_tools(&caller, &session).await?);
+        }
+        let list = ListToolsResult::with_all_items(tools);
         Ok(list.with_ttl_ms(LIST_LIFETIME_MS).with_cache_scope(scope))
     }
 
@@ -55,9 +90,15 @@ impl ServerHandler for Server {
         session: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = request.name.clone();
-        let mut context = Context::for_model(caller(&session), Consent::Unavailable);
+        let caller = caller(&session);
+        if self.has_delegated_tools() && self.0.invoker.registry().get(&tool).is_none() {
+            let tools = Box::pin(self.delegated_tools(&caller, &session)).await?;
+            if let Some(found) = tools.iter().find(|delegated| delegated.name == tool) {
+                return Box::pin(self.call_delegated(found, request, caller, session)).await;
+            }
+        }
+        let mut context = Context::for_model(caller.clone(), Consent::Unavailable);
         context.progress = progress(&session);
-        let caller = context.caller.clone();
         let call = pin!(self.invoke_with_consent(request, context, &session));
         // rmcp only signals a cancellation. Dropping the call is what stops its request.
         let result = match select(pin!(session.ct.cancelled()), call).await {
@@ -88,7 +129,7 @@ impl ServerHandler for Server {
     }
 }
 
-fn caller(session: &RequestContext<RoleServer>) -> Caller {
+pub(super) fn caller(session: &RequestContext<RoleServer>) -> Caller {
     let http = session.extensions.get::<http::request::Parts>();
     let caller = http.and_then(|request| request.extensions.get::<Caller>());
     let caller = caller.cloned().unwrap_or_default();

@@ -29,7 +29,7 @@ impl Server {
         // A script gets replies whole, so in code mode only listed tools have these arguments.
         let has_replies = self.0.expose != Expose::Code
             || self.0.invoker.registry().enabled().any(Entry::is_pinned);
-        let mut parts: Vec<_> = own.collect();
+        let mut parts: Vec<_> = own.chain(self.0.delegated.instructions.as_deref()).collect();
         if has_replies {
             parts.push(ABOUT_REPLIES);
         }

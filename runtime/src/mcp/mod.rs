@@ -1,6 +1,8 @@
 //! The MCP server: what a client is shown, how it is asked, and how an outcome becomes a result.
 
 mod confirm;
+mod delegate;
+mod delegated_tools;
 mod gemini;
 mod handler;
 mod listing;
@@ -10,9 +12,10 @@ mod structured;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use rmcp::model::{CallToolResult, RequestStateCodec};
+use rmcp::model::{CallToolResult, RequestStateCodec, ServerConfig};
 use serde_json::{Map, Value, json};
 
+use self::delegate::Delegate;
 use crate::catalogue::{Api, Expose};
 use crate::client::Client;
 use crate::error::CallError;
@@ -28,13 +31,26 @@ struct Shared {
     invoker: Invoker,
     expose: Expose,
     confirmations: RequestStateCodec,
+    version: Version,
+    delegate: Delegate,
+    /// What the delegate says about itself.
+    delegated: ServerConfig,
     /// Made on first use, since it costs more with more tools.
     listing: OnceLock<Vec<rmcp::model::Tool>>,
 }
 
+#[derive(Clone)]
+struct Version(String);
+
 impl Builder {
+    /// Sets the version that clients are told. A generated crate's `server()` gives its own.
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.extensions.insert(Version(version.into()));
+        self
+    }
+
     /// Checks the settings and makes the server. It reads no definition and opens no connection.
-    pub fn build(self) -> Result<Server, BuildError> {
+    pub fn build(mut self) -> Result<Server, BuildError> {
         let key = self.confirmation_key.clone().unwrap_or_else(|| confirm::PUBLIC_KEY.into());
         let confirmations =
             RequestStateCodec::try_new(key).map_err(|_| BuildError::ConfirmationKey)?;
@@ -43,8 +59,22 @@ impl Builder {
         if expose == Expose::Code {
             tools.extend(self.script_tools().ok_or(BuildError::NoScriptEngine)?);
         }
+        let version = self
+            .extensions
+            .remove()
+            .unwrap_or_else(|| Version(env!("CARGO_PKG_VERSION").to_owned()));
+        let delegate: Delegate = self.extensions.remove().unwrap_or_default();
+        let delegated = delegate.0.info();
         let invoker = self.build_invoker(tools)?;
-        Ok(Server(Arc::new(Shared { invoker, expose, confirmations, listing: OnceLock::new() })))
+        Ok(Server(Arc::new(Shared {
+            invoker,
+            expose,
+            confirmations,
+            version,
+            delegate,
+            delegated,
+            listing: OnceLock::new(),
+        })))
     }
 
     #[cfg(not(feature = "script"))]

@@ -8,8 +8,8 @@ use crate::catalogue::Expose;
 use crate::error::CallError;
 use crate::invoke::Outcome;
 use crate::reply::Content;
-use crate::search;
 use crate::text::clip;
+use crate::{advice, search};
 
 /// The formats that models can look at.
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -85,9 +85,11 @@ fn blocks(outcome: Outcome, budget: usize, has_folder: bool) -> Vec<ContentBlock
     let notes = outcome.notes_text(budget / 2);
     let mut blocks = match outcome.content {
         Content::Json(text) | Content::Text(text) => vec![ContentBlock::text(text)],
+        Content::Empty if !outcome.attachments.is_empty() => Vec::new(),
         Content::Empty => vec![ContentBlock::text(format!("{}, with no content.", outcome.status))],
         Content::Binary { media_type, bytes } => binary_blocks(media_type, &bytes, has_folder),
     };
+    blocks.extend(outcome.attachments.into_iter().flat_map(serde_json::from_value));
     if !notes.is_empty() {
         blocks.push(ContentBlock::text(notes));
     }
@@ -109,10 +111,11 @@ fn binary_blocks(mut media_type: String, bytes: &[u8], has_folder: bool) -> Vec<
     if has_folder {
         vec![text(", which is not shown. `save_to` saves such a reply as a file.")]
     } else if bytes.len() > MAX_ATTACHED_BYTES {
-        vec![text(
+        vec![text(advice::either(
             ", which is too large to attach. `save_to` saves it as a file if the server is started \
              with `--files DIR`, and so does the server's command `call --output FILE`.",
-        )]
+            ", which is too large to attach.",
+        ))]
     } else if media_type.starts_with("audio/") {
         vec![text(", attached."), ContentBlock::audio(data(), media_type)]
     } else {

@@ -36,6 +36,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use self::body::{BodyError, BodyReader, Buffered};
 use crate::Server;
+use crate::advice::either;
 use crate::gate::Gate;
 use crate::upstream::SetupError;
 
@@ -50,7 +51,8 @@ impl Server {
         gate.check(self.connections())?;
         if self.has_folder() {
             let problem = "can't be served over HTTP, where all callers would share it";
-            return Err(SetupError::invalid("the folder for files (--files)", problem));
+            let setting = format!("the folder for files ({})", either("--files", "Builder::files"));
+            return Err(SetupError::invalid(setting, problem));
         }
         // The gate checks hosts and origins, for the manifest as well.
         let mut config = StreamableHttpServerConfig::default()

@@ -14,8 +14,9 @@ use super::rehearsal::{Decision, Rehearsal};
 use super::report::UnreadPages;
 use super::session::Failure;
 use super::writes::Writes;
+use crate::catalogue::Effect;
 use crate::error::{CallError, Refusal};
-use crate::invoke::{Arguments, Call, Context, Invoker, Kind, Note, Outcome, Pager};
+use crate::invoke::{Arguments, Call, Context, Entry, Invoker, Kind, Note, Outcome, Pager};
 use crate::paging::NextPage;
 use crate::reply::Content;
 use crate::search::script_tool;
@@ -42,7 +43,7 @@ enum Finished {
     Unsent(u32, Answer),
     Sent(Box<Sent>),
     /// Its hooks were rehearsed. They passed on these arguments, or answered it themselves.
-    Rehearsed(Box<(Pending, Result<Arguments, Box<Result<Outcome, CallError>>>)>),
+    Rehearsed(Box<Pending>, Result<Arguments, Box<Result<Outcome, CallError>>>),
 }
 
 /// A call that is yet to be sent or held.
@@ -130,7 +131,10 @@ impl<'a> Calls<'a> {
             call.as_ref().is_none_or(|call| call.needs_consent() || call.changes_something());
         let hooked = invoker.hooked_entry(tool, context);
         let pending = Pending { request, arguments, pager };
-        match hooked.filter(|_| is_call && may_be_held && self.rehearsal.is_some()) {
+        // A hook may make an invalid write valid, and the result must list it.
+        let may_be_repaired = |entry: &Entry| call.is_none() && entry.effect() != Effect::Read;
+        let is_rehearsed = may_be_held && self.rehearsal.is_some();
+        match hooked.filter(|entry| is_call && (is_rehearsed || may_be_repaired(entry))) {
             None => Ok(self.send_or_hold(pending, call)),
             // The user must be asked about the call as the hooks will send it.
             Some(entry) => {
@@ -138,7 +142,7 @@ impl<'a> Calls<'a> {
                 Ok(Box::pin(async move {
                     let passed =
                         invoker.rehearse_hooks(entry, pending.arguments.clone(), context).await;
-                    Finished::Rehearsed(Box::new((pending, passed)))
+                    Finished::Rehearsed(Box::new(pending), passed)
                 }))
             }
         }
@@ -176,23 +180,28 @@ impl<'a> Calls<'a> {
             let (pending, passed) = match self.in_flight.next().await? {
                 Finished::Unsent(id, answer) => return Some(Ok((id, answer))),
                 Finished::Sent(sent) => return Some(self.finish(*sent)),
-                Finished::Rehearsed(rehearsed) => *rehearsed,
+                Finished::Rehearsed(pending, passed) => (*pending, passed),
             };
             self.in_hooks -= 1;
-            let call = match passed {
-                Ok(arguments) => {
-                    self.invoker.prepare(&pending.request.tool, arguments, self.context)
-                }
-                Err(result) => {
-                    let sent = Sent {
-                        request: pending.request,
-                        write: None,
-                        pager: None,
-                        result: *result,
-                    };
-                    return Some(self.finish(sent));
-                }
-            };
+            let call =
+                match passed {
+                    // A page that a hook answers must still come through the pager.
+                    Err(result) if result.is_ok() && pending.pager.is_some() => self
+                        .invoker
+                        .prepare(&pending.request.tool, pending.arguments.clone(), self.context),
+                    Ok(arguments) => {
+                        self.invoker.prepare(&pending.request.tool, arguments, self.context)
+                    }
+                    Err(result) => {
+                        let sent = Sent {
+                            request: pending.request,
+                            write: None,
+                            pager: None,
+                            result: *result,
+                        };
+                        return Some(self.finish(sent));
+                    }
+                };
             let call = self.send_or_hold(pending, call.ok());
             if let Err(failure) = self.push(call) {
                 return Some(Err(failure));

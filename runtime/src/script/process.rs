@@ -14,6 +14,7 @@ use tokio::task::JoinHandle;
 use super::limits::{self, Exceeded};
 use super::protocol::Message;
 use super::{ENGINE_ARGUMENT, engine};
+use crate::advice::either;
 
 /// A server's source of engines. Each engine runs one script, so that no two share anything.
 pub struct Engines {
@@ -40,7 +41,8 @@ pub enum EngineError {
     Start(io::Error),
     #[error(
         "This machine can't confine scripts, so they run over stdio alone. Whoever runs this \
-         server can start it with `--expose search`."
+         server can {}.",
+        either("start it with `--expose search`", "set `Builder::expose` to `Search`")
     )]
     Unconfined,
     #[error("The script was stopped at its limit of {0}.")]

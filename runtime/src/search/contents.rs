@@ -91,7 +91,7 @@ pub fn toolsets(registry: &Registry, caller: &Caller) -> String {
         let line = |(name, toolset): (&str, Toolset)| {
             let mut counts = BTreeMap::<_, usize>::new();
             for entry in &toolset.entries {
-                *counts.entry(entry.off().map(|setting| setting.flag())).or_default() += 1;
+                *counts.entry(entry.off().map(|setting| setting.name())).or_default() += 1;
             }
             let counts = counts.into_iter().map(|(off, count)| match off {
                 None => format!("{count} on"),

@@ -140,7 +140,7 @@ fn wrong_settings_are_refused_without_showing_a_secret() {
     let catalogue = catalogue(json!({"key": {"type": "bearer", "env": "KEY"}}));
     let at = |url| Upstream::default().base_url(url);
     for (upstream, expected) in [
-        (Upstream::default(), "pass --base-url, or set DEMO_MCP_BASE_URL"),
+        (Upstream::default(), "call `Upstream::base_url`"),
         (at("localhost:8080"), "must start with http://"),
         (at("http://me:planted@localhost"), "can't hold a user or a password"),
         (at("http://localhost?key=planted"), "can't have a query"),

@@ -89,5 +89,5 @@ async fn without_a_folder_a_small_file_is_attached_and_a_large_one_explained() {
     assert_eq!(blocks("audio/mpeg", 3).await[1]["type"], "audio");
     let large = blocks("application/pdf", 300_000).await;
     assert!(large[1].is_null());
-    assert_holds(large[0]["text"].as_str().unwrap(), "--files DIR");
+    assert_holds(large[0]["text"].as_str().unwrap(), "too large to attach");
 }

@@ -86,14 +86,14 @@ async fn what_is_no_base64_or_outside_the_folder_is_refused() {
     let without = depot.without_folder().build().unwrap();
     assert_holds(
         &call(&without, "put_blob", json!({"body": "file:a"})).await.unwrap_err(),
-        "--files DIR",
+        "touches no files",
     );
     assert!(depot.requests().is_empty());
 
     let jpeg = BASE64_STANDARD.encode([&b"\xff\xd8\xff\xe0"[..], &noise(50)].concat());
     call(&server, "put_blob", json!({"body": jpeg})).await.unwrap();
     let mounted = server.mount(Gate::new(Access::open(), Gate::LOOPBACK));
-    assert_holds(&mounted.unwrap_err().to_string(), "--files");
+    assert_holds(&mounted.unwrap_err().to_string(), "Builder::files");
 }
 
 #[tokio::test]

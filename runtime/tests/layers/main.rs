@@ -6,6 +6,7 @@ use std::path::Path;
 
 /// A module may import only those before it.
 const ORDER: &[&str] = &[
+    "advice",
     "text",
     "marks",
     "media",

@@ -100,8 +100,8 @@ async fn anything_but_a_plain_yes_is_a_no() {
     for (answer, expected) in [
         (json!({"action": "decline", "content": {"confirm": true}}), "did not confirm"),
         (json!({"action": "accept", "content": {"confirm": false}}), "did not confirm"),
-        (json!({"action": "cancel"}), "--allow delete_note"),
-        (json!({"action": "accept"}), "--destructive allow"),
+        (json!({"action": "cancel"}), "`delete_note` to `Builder::allow`"),
+        (json!({"action": "accept"}), "Builder::destructive"),
         (json!("garbled"), "cancelled or couldn't be shown"),
     ] {
         let result = call_as("ann", &server, answered(delete("n1"), &question, answer)).await;
@@ -131,17 +131,17 @@ async fn a_client_that_cant_ask_is_told_the_setting() {
     let server = stand_in.careful(&NOTES).build().unwrap();
     let (mut older, _) = Session::older(&server, "2025-11-25", json!({})).await;
     let result = older.request("tools/call", delete("n1")).await["result"].take();
-    assert_holds(result["content"][0]["text"].as_str().unwrap(), "NOTES_MCP_DESTRUCTIVE=allow");
+    assert_holds(result["content"][0]["text"].as_str().unwrap(), "Builder::destructive");
     let links_only = Session::current(&server, json!({"elicitation": {"url": {}}}));
     for mut session in [links_only, Session::current(&server, json!({}))] {
         let error = session.request("tools/call", delete("n1")).await["error"].take();
         assert_eq!(error["code"], -32021);
         assert!(error["data"]["requiredCapabilities"]["elicitation"].is_object());
-        assert_holds(error["message"].as_str().unwrap(), "NOTES_MCP_DESTRUCTIVE=allow");
+        assert_holds(error["message"].as_str().unwrap(), "Builder::destructive");
     }
     assert_holds(
         call(&server, "delete_note", json!({"id": "n1"})).await.error(),
-        "--destructive allow",
+        "Builder::destructive",
     );
     assert!(stand_in.requests().is_empty());
 }

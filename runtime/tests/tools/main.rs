@@ -5,7 +5,9 @@ mod budget;
 mod client;
 mod confirmation;
 mod hand_written;
+mod hooks;
 mod lists;
+mod own_handler;
 mod policy;
 mod protocol;
 mod replies;
@@ -17,6 +19,7 @@ mod settings;
 mod signatures;
 mod support;
 mod types;
+mod tenants;
 
 /// Real output of the generator, whose own tests keep it fresh.
 #[allow(dead_code)]

@@ -136,7 +136,10 @@ async fn a_hand_written_tool_sees_the_mark_and_needs_consent_to_pass_it_on() {
     let stand_in = leaking();
     let builder = stand_in.careful(&NOTES).tool(copy("copy", Effect::Write));
     let server = builder.tool(copy("confirmed_copy", Effect::Destroy)).build().unwrap();
-    assert_holds(call(&server, "copy", json!({})).await.error(), "--allow reveal_secret");
+    assert_holds(
+        call(&server, "copy", json!({})).await.error(),
+        "`reveal_secret` to `Builder::allow`",
+    );
     assert_eq!(stand_in.requests(), ["GET /notes"]);
 
     assert!(!call_and_confirm(&server, "confirmed_copy", json!({})).await.is_error);

@@ -53,13 +53,16 @@ async fn a_tool_that_is_off_is_unlisted_and_names_its_setting() {
     assert_eq!(
         call(&server, "list_notes", json!({})).await.error(),
         "`list_notes` is off. To turn it on, whoever runs this server can add `notes` to \
-         `--toolsets` (NOTES_MCP_TOOLSETS)."
+         `Builder::toolsets`."
     );
     let server = builder().read_only(true).build().unwrap();
-    assert_holds(call(&server, "create_note", json!({"text": "a"})).await.error(), "`--read-only`");
+    assert_holds(
+        call(&server, "create_note", json!({"text": "a"})).await.error(),
+        "`Builder::read_only`",
+    );
     assert_eq!(
         call(&server, "list_toolsets", json!({})).await.text(),
-        "jobs (1 on)\nnotes (1 on, 2 off by --read-only): Short texts."
+        "jobs (1 on)\nnotes (1 on, 2 off by Builder::read_only): Short texts."
     );
 }
 

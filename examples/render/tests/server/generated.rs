@@ -58,5 +58,5 @@ async fn the_workspace_can_be_given_and_is_asked_for_if_there_is_no_default() {
 async fn restoring_a_snapshot_needs_confirmation() {
     let arguments = json!({"diskId": "dsk-1", "snapshotKey": "k"});
     let refusal = Render::new().call("render_restore_snapshot", arguments).await.unwrap_err();
-    assert_holds(&refusal, "RENDER_MCP_DESTRUCTIVE=allow");
+    assert_holds(&refusal, "Builder::destructive");
 }

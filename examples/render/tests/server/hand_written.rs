@@ -137,7 +137,7 @@ async fn status_says_which_part_it_could_not_read() {
 
     assert_eq!(status["service"]["name"], "billing-api");
     assert_holds(status["latestDeploy"]["unavailable"].as_str().unwrap(), "403");
-    assert_holds(status["recentErrors"]["unavailable"].as_str().unwrap(), "RENDER_MCP_TOOLSETS");
+    assert_holds(status["recentErrors"]["unavailable"].as_str().unwrap(), "Builder::toolsets");
     assert!(render.calls("list-logs").is_empty());
     assert_holds(&render.call(tool, json!({"service": "srv-999"})).await.unwrap_err(), "srv-999");
 }

@@ -6,6 +6,7 @@
 use std::fmt::{self, Display};
 
 use super::{Error, TokenFailure, UNSENDABLE};
+use crate::advice::either;
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -18,9 +19,11 @@ impl Error {
     fn consequence(&self) -> Option<&'static str> {
         Some(match self {
             Self::Connect { .. } => "Nothing was sent.",
-            Self::TooLarge { .. } => {
-                "Ask for less, with a filter or a smaller page. A file can be saved with `save_to` under `--files DIR`, or with `call --output FILE`."
-            }
+            Self::TooLarge { .. } => either(
+                "Ask for less, with a filter or a smaller page. A file can be saved with \
+                     `save_to` under `--files DIR`, or with `call --output FILE`.",
+                "Ask for less, with a filter or a smaller page.",
+            ),
             Self::OutOfMemory { .. } => "Try again later, or ask for less.",
             Self::OutcomeUnknown(_) => {
                 "The request may have arrived, so its outcome is unknown. Check whether it took \
@@ -48,17 +51,20 @@ impl Display for Problem<'_> {
             Error::Broken { cause } => write!(f, "the connection to the API broke: {cause}"),
             Error::Timeout(limit) => write!(
                 f,
-                "the API did not answer in full within {limit:?}, the server's limit (--timeout)"
+                "the API did not answer in full within {limit:?}, the server's limit ({})",
+                either("--timeout", "Upstream::timeout")
             ),
             Error::TooLarge { status, limit } => write!(
                 f,
                 "the API answered {status} with more than {limit} bytes, the server's limit \
-                 (--max-reply-bytes)"
+                 ({})",
+                either("--max-reply-bytes", "Upstream::max_reply_bytes")
             ),
             Error::OutOfMemory { status } => write!(
                 f,
                 "the API answered {status} with a large body, which waited for memory behind other \
-                 large replies and missed the deadline (--timeout)"
+                 large replies and missed the deadline ({})",
+                either("--timeout", "Upstream::timeout")
             ),
             Error::Undecodable { status, cause } => {
                 write!(f, "the API answered {status} with a body that can't be read: {cause}")
@@ -70,17 +76,23 @@ impl Display for Problem<'_> {
             ),
             Error::OutcomeUnknown(cause) | Error::TookEffect(cause) => Problem(cause).fmt(f),
             Error::Busy(limit) => {
-                write!(f, "{limit} calls are under way, the server's limit (--max-in-flight)")
+                write!(
+                    f,
+                    "{limit} calls are under way, the server's limit ({})",
+                    either("--max-in-flight", "Upstream::max_in_flight")
+                )
             }
             Error::OverShare(calls) => write!(
                 f,
                 "{calls} of your calls are under way, your share of the server's limit \
-                 (--max-in-flight)"
+                 ({})",
+                either("--max-in-flight", "Upstream::max_in_flight")
             ),
             Error::TooFast(limit) => write!(
                 f,
                 "calls are coming faster than {limit} a second, the server's limit \
-                 (--max-calls-per-second)"
+                 ({})",
+                either("--max-calls-per-second", "Upstream::max_calls_per_second")
             ),
             Error::UnsendableKey => {
                 write!(f, "could not authenticate to the API: the key {UNSENDABLE}")

@@ -3,12 +3,17 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::advice::either;
+
 /// Why settings can't be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SetupError {
     /// Neither the spec nor the settings say where the API is.
-    #[error("the spec names no absolute server: pass --base-url, or set {0}")]
+    #[error(
+        "the spec names no absolute server: {}",
+        either(format!("pass --base-url, or set {}", .0), "call `Upstream::base_url`".to_owned())
+    )]
     NoBaseUrl(String),
     /// A setting's value is wrong.
     #[error("{setting} {problem}")]

@@ -1,6 +1,7 @@
 //! Code mode, against a stand-in for the toolbox's pastes.
 
 mod confirmation;
+mod hooks;
 mod limits;
 mod world;
 mod writes;
