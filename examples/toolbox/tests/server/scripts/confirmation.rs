@@ -192,7 +192,7 @@ fn statement(random: &mut fastrand::Rng, depth: u8) -> String {
 }
 
 /// Returns the DELETE requests in a question, as the API would record them.
-fn shown_deletes(question: &str) -> Vec<String> {
+pub fn shown_deletes(question: &str) -> Vec<String> {
     let urls = question.lines().filter_map(|line| line.strip_prefix("DELETE "));
     let ids = urls.map(|url| url.split(';').next().unwrap().rsplit('/').next().unwrap());
     ids.map(|id| format!("DELETE /pastes/{id}")).collect()

@@ -6,6 +6,7 @@ use generated_server::runtime::{Builder, Client, Effect, Expose, HandWritten};
 use rmcp::ServiceExt;
 use rmcp::model::CallToolRequestParams;
 
+use super::confirmation::shown_deletes;
 use super::*;
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -116,26 +117,21 @@ async fn the_audit_log_has_one_line_for_each_write() {
     let runner = Runner::start(&pastes, &["--audit-log", log.path().to_str().unwrap()]).await;
     let script = "await api.list_pastes();
         await api.create_paste({content: 'text'});
-        await api.create_paste({content: 'text', password: 'hunter2'}).catch(() => {});
         for (const id of [1, 9]) await api.delete_paste({id}).catch(() => {})";
     runner.destroy(script).await.unwrap();
+    runner.session.call("create_paste", json!({"password": "hunter2"})).await.unwrap_err();
     let summary = |line: &str| {
         let line: Value = serde_json::from_str(line).unwrap();
         json!([line["tool"], line["arguments"], line["outcome"], line["status"]])
     };
     let lines: Vec<_> = std::fs::read_to_string(&log).unwrap().lines().map(summary).collect();
-    let invalid = json!({"content": "text", "password": "[toolmill:redacted]"});
     assert_eq!(
-        lines.iter().filter(|line| line[1] == invalid && line[2] == "arguments").count(),
-        2,
-        "once in the rehearsal"
-    );
-    assert_eq!(
-        Vec::from_iter(lines.into_iter().filter(|line| line[1] != invalid)),
+        lines,
         [
             json!(["create_paste", {"content": "text"}, "ok", 201]),
             json!(["delete_paste", {"id": 1}, "ok", 204]),
             json!(["delete_paste", {"id": 9}, "failed", 404]),
+            json!(["create_paste", {"password": "[toolmill:redacted]"}, "arguments", null]),
         ]
     );
 }
