@@ -18,8 +18,8 @@ mod secrets;
 mod settings;
 mod signatures;
 mod support;
-mod types;
 mod tenants;
+mod types;
 
 /// Real output of the generator, whose own tests keep it fresh.
 #[allow(dead_code)]

@@ -22,7 +22,8 @@ impl Error {
             Self::TooLarge { .. } => either(
                 "Ask for less, with a filter or a smaller page. A file can be saved with \
                      `save_to` under `--files DIR`, or with `call --output FILE`.",
-                "Ask for less, with a filter or a smaller page.",
+                "Ask for less, with a filter or a smaller page. A file can be saved with \
+                 `save_to` under `Builder::files`, or read with `Client::download_stream`.",
             ),
             Self::OutOfMemory { .. } => "Try again later, or ask for less.",
             Self::OutcomeUnknown(_) => {

@@ -2,7 +2,7 @@
 
 use generated_server::pastes::{DeletePaste, ListPastes};
 use generated_server::runtime::upstream::Upstream;
-use generated_server::runtime::{Builder, Client, Effect, Expose, HandWritten};
+use generated_server::runtime::{Builder, Client, Effect, Expose, HandWritten, Reply};
 use rmcp::ServiceExt;
 use rmcp::model::CallToolRequestParams;
 
@@ -16,7 +16,10 @@ async fn start(pastes: &Pastes, expose: Expose, rules: fn(Builder) -> Builder) -
     let delete =
         async |client: Client, _: Nothing| client.call::<Value>(&DeletePaste::new(1)).await;
     let count = async |client: Client, _: Nothing| {
-        client.items(&ListPastes::new().limit(2)).all().await.map(|pastes| pastes.len())
+        let turn = |list: ListPastes, page: &Reply<Vec<Value>>| {
+            Some(list.after(page.next_page("after")?.parse::<i64>().ok()?))
+        };
+        client.pages(ListPastes::new().limit(2), turn).all(|page| page).await.map(|all| all.len())
     };
     let builder = generated_server::server()
         .upstream(Upstream::default().base_url(pastes.serve().await))
