@@ -10,7 +10,6 @@ use serde_json::Value;
 pub use layout::{Content, Node, NodeKind, XmlLayout};
 
 use super::Unsendable;
-use crate::catalogue::Wire;
 use crate::path::Path;
 
 /// The namespace of `xsi:nil` and `xsi:type`.
@@ -46,18 +45,29 @@ pub enum XmlError {
 /// Returns `value` as a document, by the layout in a tool's stored `definition`. Returns `None` if
 /// the value makes no element.
 pub(super) fn encode(definition: &str, value: &Value) -> Result<Option<Vec<u8>>, Unsendable> {
-    #[derive(Deserialize)]
-    struct Stored {
-        request: Wire,
-    }
-    let stored: Stored = serde_json::from_str(definition).map_err(super::malformed)?;
-    let layout = stored.request.body.and_then(|body| body.xml);
-    let layout = layout.ok_or_else(|| super::malformed("its definition has no XML layout"))?;
+    let layout = stored_layout(definition).map_err(super::malformed)?;
     let root = tree::build(&layout, value).map_err(|(keys, cause)| {
         let field = if keys.is_empty() { "body".into() } else { Path::from_keys(keys) };
         Unsendable::Xml { field, cause }
     })?;
     root.map(|root| write::document(&root).map_err(super::malformed)).transpose()
+}
+
+/// Reads `request.body.xml`, and passes over the rest of the definition.
+fn stored_layout(definition: &str) -> serde_json::Result<XmlLayout> {
+    #[derive(Deserialize)]
+    struct Definition {
+        request: Request,
+    }
+    #[derive(Deserialize)]
+    struct Request {
+        body: Body,
+    }
+    #[derive(Deserialize)]
+    struct Body {
+        xml: XmlLayout,
+    }
+    serde_json::from_str(definition).map(|stored: Definition| stored.request.body.xml)
 }
 
 /// Returns whether `text` is an XML name without a prefix.
