@@ -11,11 +11,13 @@ use toolmill_runtime::catalogue::{PagingStyle, Replies};
 use toolmill_runtime::path::{Path, Step};
 use toolmill_runtime::request::Location;
 
+use super::operations::{Operation, segments};
+use super::phrase::Phrase;
 use super::select::Selected;
 use super::usage::Usage;
 use crate::config::ConfigFile;
 use crate::model::{Argument, ToolModel};
-use crate::schema::{NamedSchema, Resolved};
+use crate::schema::{NamedSchema, Resolved, Type};
 use graph::Graph;
 use owner::Owner;
 
@@ -29,10 +31,31 @@ pub fn find(
     let mut roots = Vec::new();
     for (tool, selected) in tools.iter().zip(selected) {
         let reply = Resolved::new(&tool.reply.schema, named);
-        roots.push(graph.add(&reply, Owner::of_operation(selected.operation)));
+        let owner = Owner::of_operation(selected.operation);
+        let is_bare = is_bare_secret(&reply, owner, selected.operation);
+        roots.push((!is_bare).then(|| graph.add(&reply, owner)));
     }
     graph.examine();
-    roots.iter().map(|roots| graph.paths(roots)).collect()
+    let paths = |roots: Option<Vec<usize>>| match roots {
+        Some(roots) => graph.paths(&roots),
+        None => BTreeSet::from([Path::from(".")]),
+    };
+    roots.into_iter().map(paths).collect()
+}
+
+/// Whether the whole reply is one secret string, such as the token that a login returns.
+fn is_bare_secret(reply: &Resolved, owner: Owner, operation: &Operation) -> bool {
+    let is_text = reply.may_be(Type::String) && reply.may_be_free_text() && !reply.has_fields();
+    let is_login = || {
+        let action = Phrase::of_name(segments(&operation.id.path).next_back().unwrap_or_default());
+        action.is(&["authenticate", "log in", "login", "sign in", "signin"])
+    };
+    // What the other methods return for a secret is a status message.
+    let returns_it = ["GET", "POST"].contains(&operation.id.method.as_str());
+    is_text
+        && returns_it
+        && !reply.has_format(&["binary"])
+        && (fields::is_secret("value", reply, owner, &[]) || is_login())
 }
 
 /// Gives `tool` the secrets that were `found` in its reply, as the config changes them.
