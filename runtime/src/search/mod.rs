@@ -30,6 +30,9 @@ use crate::upstream::Caller;
 const TOKEN_LIMIT: usize = 1_500;
 /// Some clients cut a longer description, or refuse it.
 const DESCRIPTION_LIMIT: usize = 4_096;
+/// What opens the part of the overview that `describe_tools` carries, and the most of it.
+const CONTINUED: &str = "\nThe list in search_tools goes on:";
+const CONTINUED_BYTES: usize = 2_000;
 
 /// Returns the tools that find and call the others in this mode.
 pub fn tools(expose: Expose) -> Vec<Kind> {
@@ -76,12 +79,20 @@ pub fn listing(
     let mut tools: Vec<_> = meta.map(Entry::definition).chain(others).collect();
     if let Some(search) = tools.iter().position(|tool| tool.name == SEARCH_TOOLS) {
         let taken = tools.iter().map(tokens::of_tool).sum::<usize>() + tokens::of(instructions);
-        let description = &mut tools[search].description;
+        let describe = tools.iter().position(|tool| tool.name == DESCRIBE_TOOLS);
+        let bytes = DESCRIPTION_LIMIT - tools[search].description.len();
         let room = Room {
-            tokens: TOKEN_LIMIT.saturating_sub(taken),
-            bytes: DESCRIPTION_LIMIT - description.len(),
+            tokens: TOKEN_LIMIT.saturating_sub(taken + tokens::of(CONTINUED)),
+            bytes: if describe.is_some() { bytes + CONTINUED_BYTES } else { bytes },
         };
-        *description += &contents::overview(registry, caller, room);
+        let mut overview = contents::overview(registry, caller, room);
+        // The last names go into a second description, so that each stays within the limit.
+        if let Some(describe) = describe.filter(|_| overview.len() > bytes) {
+            let end =
+                overview.as_bytes()[..bytes].iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
+            tools[describe].description += &(CONTINUED.to_owned() + &overview.split_off(end));
+        }
+        tools[search].description += &overview;
     }
     tools
 }

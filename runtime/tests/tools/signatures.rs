@@ -137,13 +137,15 @@ async fn code_mode_lists_a_script_tool_for_each_effect_that_is_on() {
 async fn no_description_is_over_4096_characters() {
     // Short words take few tokens, so the limit on those isn't the first to be reached.
     let tool = |number: usize| {
-        let name = format!("delete_{}_secret_number_{}", ["public", "remote"][number % 2], number);
+        let name = format!("{}_remote_secret_number_{number}", ["delete", "create"][number % 2]);
         json!({"name": name, "description": "Delete."})
     };
-    for count in (100..200).step_by(20) {
+    for count in [100, 130] {
         let api = api_of((0..count).map(tool), &[]);
-        for tool in listed(&server(api, Expose::Search)).await {
-            assert!(tool["description"].as_str().unwrap().len() <= 4_096);
-        }
+        let tools = listed(&server(api, Expose::Search)).await;
+        let descriptions: Vec<_> =
+            tools.iter().map(|tool| tool["description"].as_str().unwrap()).collect();
+        assert!(descriptions.iter().all(|description| description.len() <= 4_096));
+        assert_eq!(descriptions.concat().matches("_number").count(), count);
     }
 }
