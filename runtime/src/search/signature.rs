@@ -37,8 +37,8 @@ pub fn call(definition: &Definition, query: &str) -> String {
             let text = field(name, "?", schema, root, 0);
             let letters = folded(&text);
             let is_mentioned = words(query).any(|word| letters.contains(&folded(word)));
-            // A short name is more often a main argument than a long one.
-            optional.push((!is_mentioned, name.len(), text));
+            // A folded object says little, and a short name is more often a main argument.
+            optional.push((!is_mentioned, text.contains('{'), name.len(), text));
         }
     }
     optional.sort();
