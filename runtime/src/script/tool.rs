@@ -26,8 +26,8 @@ use crate::search::script_tool;
 const READ_DESCRIPTION: &str = "\
 Run the body of an async JavaScript function. Only what it returns or logs comes back, and each \
 byte of that costs tokens: do a whole task in one script, and return just the answer.
-await api.TOOL({…}) gives the parsed reply, or throws an error with .status. \
-await api.TOOL.all({…}) gives the items of all pages, and `for await (x of api.TOOL.items({…}))` \
+await api.tool_name({…}) gives the parsed reply, or throws an error with .status. \
+await api.tool_name.all({…}) gives the items of all pages, and `for await (x of api.tool_name.items({…}))` \
 reads them lazily. Integers over 2^53 are BigInt. Also: sleep(ms), toBase64(text), fromBase64(text).";
 const WRITE_DESCRIPTION: &str = "\
 Like run_read_script, and may also call [write] tools. Select and change in the \
