@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use toolmill_runtime::catalogue::Definition;
-use toolmill_runtime::catalogue::shape::Lookup;
+use toolmill_runtime::catalogue::shape::{Lookup, Shape};
 use toolmill_runtime::path::{Path, Step};
 
 use super::Class::{Breaking, Security};
@@ -28,6 +28,25 @@ impl<'a> Side<'a> {
     fn lookup(&self, path: &Path) -> Lookup {
         let shape = self.tool.reply.shape.as_ref();
         shape.map_or(Lookup::Open, |shape| shape.get().lookup(path, &self.snapshot.shapes))
+    }
+
+    /// Returns those of `paths` that the reply doesn't declare.
+    fn undeclared<'p>(&self, paths: &'p [Path]) -> impl Iterator<Item = &'p Path> {
+        let names = &self.snapshot.shapes;
+        let reply = self.tool.reply.shape.iter().filter(|_| !paths.is_empty());
+        let parts = Vec::from_iter(reply.flat_map(|shape| shape.get().descendants(names)));
+        // A reply may reach most of an API's shapes, and looking up `**` walks them all each time.
+        // It is quicker to try the rest of the path on the objects that have its first key.
+        let is_in_a_part = move |path: &Path| {
+            let [Step::AnyDepth, rest @ ..] = path.steps() else { return false };
+            let Some(Step::Key(key)) = rest.first() else { return false };
+            let rest = Path::from_steps(rest.iter().cloned());
+            parts.iter().any(|part| {
+                matches!(part, Shape::Object(object) if object.fields.contains_key(key))
+                    && part.lookup(&rest, names) == Lookup::Found
+            })
+        };
+        (paths.iter()).filter(move |path| !is_in_a_part(path) && self.lookup(path) != Lookup::Found)
     }
 
     fn hides(&self, path: &Path) -> bool {
@@ -72,9 +91,7 @@ pub fn compare(snapshots: [&Snapshot; 2], old: &Definition, new: &Definition, lo
             log.note(Breaking, format!("{} in replies is now sealed", code(path)));
         }
     }
-    let is_gone =
-        |path: &&Path| new.lookup(path) != Lookup::Found && old.lookup(path) == Lookup::Found;
-    for path in old.hidden.iter().filter(is_gone) {
+    for path in new.undeclared(&old.hidden).filter(|path| old.lookup(path) == Lookup::Found) {
         let successors = new_unhidden_fields(&old, &new);
         if !successors.is_empty() {
             let successors = some_of(&successors, 4);

@@ -88,6 +88,13 @@ fn changed(snapshots: [&Snapshot; 2], old: &Definition, new: &Definition, log: &
     for toolset in missing_from(toolsets, &new.toolsets) {
         log.note(Additive, format!("joined the toolset {}", code(toolset)));
     }
+    // A tool's types are in the module of its first toolset.
+    if let (Some(was), Some(is)) = (toolsets.first(), new.toolsets.first())
+        && was != is
+        && new.toolsets.contains(was)
+    {
+        log.note(Breaking, format!("its Rust types moved from {} to {}", code(was), code(is)));
+    }
     match (pinned, new.pinned) {
         (true, false) => log.note(Breaking, "no longer pinned"),
         (false, true) => log.note(Additive, "now pinned"),

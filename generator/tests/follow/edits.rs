@@ -177,11 +177,27 @@ fn reversing_every_list_and_renaming_a_scheme_change_nothing() {
                 items.reverse();
                 items.iter_mut().for_each(reverse);
             }
-            Value::Object(entries) => entries.values_mut().for_each(reverse),
+            // The first tag picks a tool's module.
+            Value::Object(entries) => {
+                let others = entries.iter_mut().filter(|(key, _)| *key != "tags");
+                others.for_each(|(_, entry)| reverse(entry));
+            }
             _ => {}
         }
     }
     let mut spec = shop().to_string().replace("\"key\"", "\"token\"").parse().unwrap();
     reverse(&mut spec);
     assert_eq!(diff_to(&spec).changes(), []);
+}
+
+#[test]
+fn a_new_scope_is_a_security_change() {
+    let scheme =
+        "{type: oauth2, flows: {clientCredentials: {tokenUrl: 'https://shop.example/token'}}}";
+    let spec = edited(shop(), "/components/securitySchemes/login", Some(yaml(scheme)));
+    let [old, new] = ["[{login: [read]}]", "[{login: [read, admin]}]"].map(|security| {
+        snapshot(&edited(spec.clone(), "/paths/~1totals/get/security", Some(yaml(security))), "")
+    });
+    let expected = "Security get_totals: now asks `login_client` for the scope `admin`";
+    check("", &Diff::between(&old, &new), expected).unwrap();
 }

@@ -138,9 +138,13 @@ fn what_is_not_called_breaking_refuses_nothing_that_was_taken() {
         [before, input(&schemas)]
     }));
     let [old, new] = [0, 1].map(|side| catalogue(pairs.iter().map(|pair| &pair[side])));
-    let mut gravest = vec![None; rounds];
+    let mut gravest = vec![None::<Class>; rounds];
     for change in Diff::between(&old, &new).changes().iter().rev() {
-        gravest[change.tool.as_ref().unwrap().parse::<usize>().unwrap()] = Some(change.class);
+        // The one exception: an open object took any value under a new property's name.
+        let is_exempt = change.message == "new, in an open object";
+        let class = if is_exempt { Class::Breaking } else { change.class };
+        let gravest = &mut gravest[change.tool.as_ref().unwrap().parse::<usize>().unwrap()];
+        *gravest = Some(class.min(gravest.unwrap_or(class)));
     }
 
     let mut harmless = 0;

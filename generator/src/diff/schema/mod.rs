@@ -12,6 +12,8 @@ mod prover;
 mod types;
 mod view;
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::Class;
@@ -36,10 +38,19 @@ pub fn compare(old: &Value, new: &Value) -> Vec<(String, Class, String)> {
     // An argument that was added or removed gets one line, whatever else changed.
     let is_listed = |gap: &&Gap| added.contains(&gap.path) || removed.contains(&gap.path);
     changes.extend(removed.iter().map(|path| (path.clone(), Class::Breaking, "removed".into())));
+    // An open object took any value under a new property's name, but no caller had cause to send
+    // one. A shared schema has that gap at each place where it is used.
+    let name = |path: &str| path.rsplit('.').next().unwrap_or_default().to_owned();
+    let added_names = BTreeSet::from_iter(added.iter().map(|path| name(path)));
+    let (declared, narrowed): (Vec<_>, Vec<_>) = (narrowed.into_iter())
+        .partition(|gap| gap.reason == Reason::Declared && added_names.contains(&name(&gap.path)));
     for path in &added {
         let reasons =
             Vec::from_iter(narrowed.iter().filter(|gap| gap.path == *path).map(|gap| &gap.reason));
         let (class, message) = match reasons[..] {
+            [] if declared.iter().any(|gap| name(&gap.path) == name(path)) => {
+                (Class::Additive, "new, in an open object".to_owned())
+            }
             [] => (Class::Additive, "new".to_owned()),
             _ if reasons.contains(&&Reason::Required) => {
                 (Class::Breaking, "new and required".to_owned())
