@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::{Outcome, codegen, ui};
 use crate::config::Select;
-use crate::init::{self, Auth, Options};
+use crate::init::{self, Auth, CommandLine, Options, Origin};
 use crate::sync::fetch;
 use crate::{Project, report};
 
@@ -13,6 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   toolmill init openapi.yaml --out acme-mcp --fix
   toolmill init https://api.example.com/openapi.json --out example-mcp
+  toolmill init --command 'cargo run -q -p api --bin openapi' --out api-mcp --fix
   toolmill init github.json --out github-mcp --auth bearer --select listed";
 
 /// Makes a stand-alone crate from a spec
@@ -21,7 +22,11 @@ Examples:
 pub struct Init {
     /// The file or URL of an OpenAPI description: Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or
     /// YAML
-    spec: PathBuf,
+    #[arg(required_unless_present = "command")]
+    spec: Option<PathBuf>,
+    /// A command that prints the spec, in place of a file or URL. `sync` will run it again
+    #[arg(long, conflicts_with = "spec")]
+    command: Option<CommandLine>,
     /// The new crate's folder. Nothing in it is overwritten
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -45,12 +50,19 @@ pub struct Init {
 
 impl Init {
     pub fn run(self) -> Outcome {
-        let Self { spec, out, name, fix, select, auth, from } = self;
-        let options = Options { spec, out: out.clone(), name, select, auth, from };
-        match options.url() {
-            Some(url) => ui::status("Fetching", fetch::shown(url)),
-            None => ui::status("Reading", options.spec.display()),
+        let Self { spec, command, out, name, fix, select, auth, from } = self;
+        let spec = spec.unwrap_or_default();
+        let origin = match (command, spec.to_str()) {
+            (Some(command), _) => Origin::Command(command),
+            (None, Some(url)) if fetch::is_url(url) => Origin::Url(url.to_owned()),
+            (None, _) => Origin::File(spec),
+        };
+        match &origin {
+            Origin::Command(command) => ui::status("Running", &command.program),
+            Origin::Url(url) => ui::status("Fetching", fetch::shown(url)),
+            Origin::File(path) => ui::status("Reading", path.display()),
         }
+        let options = Options { origin, out: out.clone(), name, select, auth, from };
         let scaffold = init::scaffold(&options)?;
         scaffold.write()?;
         scaffold.notes.iter().for_each(|note| ui::caution("Note", note));

@@ -1,5 +1,6 @@
 //! `toolmill sync`.
 
+use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -32,6 +33,9 @@ pub struct Sync {
     /// Take a spec that looks like another API's, or that has lost many operations
     #[arg(long)]
     force: bool,
+    /// Skip a config unless its source is a `command`
+    #[arg(long)]
+    command_only: bool,
     /// If a tool changed, push a branch to `origin` and open a pull request with `gh`
     #[arg(long, conflicts_with = "check")]
     pull_request: bool,
@@ -46,6 +50,10 @@ impl Sync {
         let mut has_synced = false;
         let status = self.configs.each(|path| {
             let config = ConfigFile::read(path)?;
+            if self.command_only && config.source.command.is_empty() {
+                ui::status("Skipping", format_args!("{}, which has no `command`", path.display()));
+                return Ok(ExitCode::SUCCESS);
+            }
             if has_several && config.source.urls.is_empty() && config.source.command.is_empty() {
                 ui::status("Skipping", format_args!("{}, which has no `[source]`", path.display()));
                 return Ok(ExitCode::SUCCESS);
@@ -53,7 +61,7 @@ impl Sync {
             has_synced = true;
             self.sync(config)
         })?;
-        if has_synced || status != ExitCode::SUCCESS {
+        if has_synced || self.command_only || status != ExitCode::SUCCESS {
             Ok(status)
         } else {
             Err("no config has a `[source]`".into())
@@ -84,7 +92,7 @@ impl Sync {
         text.into_iter().for_each(|text| generated.files.add(spec.clone(), text));
 
         let new = Snapshot::of(&generated);
-        let old = Snapshot::on_disk(&project.config.output())?;
+        let old = previous_catalogue(&project.config.output())?;
         let is_first = old.is_none();
         let diff = Diff::between(&old.unwrap_or_else(|| new.without_tools()), &new);
         let changes =
@@ -117,5 +125,19 @@ impl Sync {
             ui::status("Proposed", url);
         }
         Ok(status)
+    }
+}
+
+/// Returns the catalogue in `folder`, or that of the last commit if a merge has left a conflict.
+fn previous_catalogue(folder: &Path) -> Result<Option<Snapshot>, Error> {
+    match Snapshot::on_disk(folder) {
+        Err(Error::Catalogue { path, .. })
+            if fs::read_to_string(&path).is_ok_and(|text| sync::has_conflict(&text)) =>
+        {
+            ui::caution("Conflict", format_args!("in {}: comparing with HEAD", path.display()));
+            // The markers may have been committed too, and then there is nothing to compare with.
+            Ok(Snapshot::at_revision(folder, "HEAD").unwrap_or_default())
+        }
+        other => other,
     }
 }

@@ -78,6 +78,8 @@ pub struct Source {
     pub headers: BTreeMap<String, SourceHeader>,
     /// A program and its arguments, which no shell reads.
     pub command: Vec<String>,
+    /// Where `command` runs, from the config's folder.
+    pub folder: std::path::PathBuf,
 }
 
 #[cfg(feature = "cli")]

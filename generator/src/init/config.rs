@@ -24,6 +24,7 @@ pub fn starter(
     provisional: &ConfigFile,
     spec_file: &str,
     name: &str,
+    source: Option<String>,
     options: &Options,
     notes: &mut Vec<String>,
 ) -> String {
@@ -49,13 +50,12 @@ pub fn starter(
         head.push(server_line(spec, provisional, options.url(), notes));
     }
 
-    let mut tables = vec![match options.url() {
-        Some(url) => format!("[source]\nurls = [{}]", Value::from(url)),
-        None => commented(
+    let mut tables = vec![source.unwrap_or_else(|| {
+        commented(
             "[source]  # Where `sync` gets the spec.\n\
              urls = [\"https://api.example.com/openapi.json\"]",
-        ),
-    }];
+        )
+    })];
     if options.url().is_some_and(|url| url.contains('?')) {
         notes.push("the config records the URL with its query: see that it holds no secret".into());
     }

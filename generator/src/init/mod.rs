@@ -9,15 +9,16 @@ mod workspace;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use toml_edit::Value;
+
 use crate::config::{ConfigFile, Select};
 use crate::files::{Files, absolute, tidy};
 use crate::load::{self, Spec};
 use crate::sync::{self, Arrival, fetch};
-use crate::{ChangeKind, Error, naming};
+use crate::{ChangeKind, Error, naming, words};
 
 pub struct Options {
-    /// A file or a URL.
-    pub spec: PathBuf,
+    pub origin: Origin,
     pub out: PathBuf,
     pub name: Option<String>,
     pub select: Select,
@@ -26,9 +27,35 @@ pub struct Options {
     pub from: Option<String>,
 }
 
+/// Where the spec comes from.
+pub enum Origin {
+    File(PathBuf),
+    Url(String),
+    Command(CommandLine),
+}
+
 impl Options {
     pub fn url(&self) -> Option<&str> {
-        self.spec.to_str().filter(|text| fetch::is_url(text))
+        match &self.origin {
+            Origin::Url(url) => Some(url),
+            _ => None,
+        }
+    }
+}
+
+/// A program and its arguments, split as a shell would, but with nothing expanded.
+#[derive(Clone)]
+pub struct CommandLine {
+    pub program: String,
+    arguments: Vec<String>,
+}
+
+impl FromStr for CommandLine {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut words = shlex::split(text).ok_or("a quote isn't closed")?.into_iter();
+        Ok(Self { program: words.next().ok_or("it names no program")?, arguments: words.collect() })
     }
 }
 
@@ -62,11 +89,16 @@ pub struct Scaffold {
 }
 
 pub fn scaffold(options: &Options) -> Result<Scaffold, Error> {
-    let (provisional, spec) = match options.url() {
-        Some(url) => download(url, &options.out)
+    let (provisional, spec) = match &options.origin {
+        Origin::Url(url) => download(url, &options.out)
             .map_err(|error| sync::with_source(&fetch::shown(url), error))?,
-        None => {
-            let config = provisional_config(&options.spec)?;
+        Origin::Command(CommandLine { program, arguments }) => {
+            let printed = sync::command::output(program, arguments, "".as_ref())?;
+            receive(&printed, &options.out)
+                .map_err(|error| sync::with_source(&words::code(program), error))?
+        }
+        Origin::File(path) => {
+            let config = provisional_config(path)?;
             let spec = Spec::read(&config)?;
             (config, spec)
         }
@@ -82,8 +114,9 @@ pub fn scaffold(options: &Options) -> Result<Scaffold, Error> {
     let spec_file = copy_spec(&spec, &out.join("spec"), &mut scaffold.new);
     // A crate called `acme-mcp` reads `ACME_API_KEY` and `ACME_MCP_TOOLSETS`.
     let server = name.strip_suffix("-mcp").or_else(|| name.strip_suffix("_mcp")).unwrap_or(&name);
-    let config =
-        config::starter(&spec, &provisional, &spec_file, server, options, &mut scaffold.notes);
+    let source = source_table(&options.origin, out)?;
+    let notes = &mut scaffold.notes;
+    let config = config::starter(&spec, &provisional, &spec_file, server, source, options, notes);
     scaffold.new.add(scaffold.config.clone(), config);
 
     let placement = workspace::place(out, &name, options.from.as_deref(), &mut scaffold)?;
@@ -111,14 +144,27 @@ pub fn scaffold(options: &Options) -> Result<Scaffold, Error> {
     Ok(scaffold)
 }
 
+/// Returns the config's `[source]`, if the spec can be had again from where it came.
+fn source_table(origin: &Origin, out: &Path) -> Result<Option<String>, Error> {
+    Ok(match origin {
+        Origin::File(_) => None,
+        Origin::Url(url) => Some(format!("[source]\nurls = [{}]", Value::from(url))),
+        Origin::Command(CommandLine { program, arguments }) => {
+            let command = Value::from_iter([program].into_iter().chain(arguments));
+            let folder =
+                workspace::relative(&absolute(&out.join("spec"))?, &absolute(".".as_ref())?);
+            Some(format!("[source]\ncommand = {command}\nfolder = {}", Value::from(folder)))
+        }
+    })
+}
+
 /// A config that only names the spec at `path`.
 fn provisional_config(path: &Path) -> Result<ConfigFile, Error> {
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    let only_the_spec = format!("spec = {}", toml_edit::Value::from(file_name.as_ref()));
+    let only_the_spec = format!("spec = {}", Value::from(file_name.as_ref()));
     Ok(ConfigFile::parse(&path.with_file_name("toolmill.toml"), only_the_spec)?)
 }
 
-/// The spec at `url`, in the form in which `sync` will store it.
 fn download(url: &str, out: &Path) -> Result<(ConfigFile, Spec), Error> {
     if url
         .parse::<http::Uri>()
@@ -128,8 +174,12 @@ fn download(url: &str, out: &Path) -> Result<(ConfigFile, Spec), Error> {
                    start from a downloaded copy, and set `[source.headers]`";
         return Err(Error::Source(why.to_owned()));
     }
-    let body = fetch::get(url, &http::HeaderMap::new())?;
-    let arrival = Arrival::find(&body)?;
+    receive(&fetch::get(url, &http::HeaderMap::new())?, out)
+}
+
+/// The spec in `body`, in the form in which `sync` will store it.
+fn receive(body: &str, out: &Path) -> Result<(ConfigFile, Spec), Error> {
+    let arrival = Arrival::find(body)?;
     let is_yaml = !body.trim_start().starts_with(['{', '<']);
     let path = out.join(if is_yaml { "spec/openapi.yaml" } else { "spec/openapi.json" });
     let config = provisional_config(&path)?;
@@ -195,7 +245,14 @@ fn copy_spec(spec: &Spec, folder: &Path, files: &mut Files) -> String {
         if let Some(relative) =
             relative.ok().filter(|path| path.is_relative() && !path.starts_with(".."))
         {
-            files.add(folder.join(relative), text.to_owned());
+            let copy = folder.join(relative);
+            // A lone file gets the form in which `sync` stores it, unless it is in place already.
+            let is_normalized = spec.paths().count() == 1 && !copy.exists();
+            let text = match Arrival::find(text) {
+                Ok(arrival) if is_normalized => arrival.into_text(&copy),
+                _ => text.to_owned(),
+            };
+            files.add(copy, text);
         }
     }
     name.to_owned()

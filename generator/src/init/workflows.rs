@@ -22,9 +22,10 @@ pub fn add(root: &Path, folder: &Path, name: &str, options: &Options, scaffold: 
     };
     let schedule = match options.url() {
         Some(_) => textwrap::indent(WEEKLY, "  "),
-        None => {
-            textwrap::indent(&format!("Once toolmill.toml has a `[source]`:\n{WEEKLY}"), "  # ")
-        }
+        None => textwrap::indent(
+            &format!("Once toolmill.toml has `urls` under `[source]`:\n{WEEKLY}"),
+            "  # ",
+        ),
     };
     let values = [
         ("name", name),

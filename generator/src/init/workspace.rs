@@ -55,6 +55,14 @@ pub fn place(
         host.as_ref().map_or_else(DocumentMut::new, |(_, manifest)| manifest.clone());
     manifest.entry("workspace").or_insert(Table::new().into());
     let member = relative(root, &folder);
+    let repository = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
+    if let Some(checkout) = checkout.as_ref().filter(|path| !path.starts_with(repository)) {
+        scaffold.notes.push(format!(
+            "the crate and its workflows need {}, which is outside the repository: for CI, check \
+             Toolmill out at that relative path, or depend on it by a git URL",
+            relative(repository, checkout)
+        ));
+    }
     if host.is_some() {
         add_member(&mut manifest, &member);
         scaffold.notes.push(format!("`{name}` joins the workspace at {}", root.display()));

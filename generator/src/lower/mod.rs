@@ -9,6 +9,7 @@ pub mod describe;
 mod duplicates;
 pub mod effect;
 mod entries;
+mod extension;
 mod flatten;
 pub mod media;
 mod named;

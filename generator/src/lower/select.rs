@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::entries::{self, Entries, Entry};
+use super::extension::Extension;
 use super::operations::Operation;
 use crate::config::{self, ConfigFile, Select};
 use crate::refusal::{Refusal, correct_or_remove};
@@ -31,8 +32,15 @@ pub fn select<'a, 's>(
         let own = own.or_else(|| (config.select == Select::All).then(config::Tool::default))?;
         let entries = entries.of(operation);
         let settings = entries[globs_from..].iter().fold(own, |own, (_, glob)| own.over(glob));
-        let is_excluded = excluded || settings.exclude.is_some();
-        (!is_excluded).then_some(Selected { operation, settings, entries })
+        if excluded || settings.exclude.is_some() {
+            return None;
+        }
+        match Extension::of(operation) {
+            Ok(extension) if extension.exclude => return None,
+            Ok(_) => {}
+            Err(refusal) => refusals.push(refusal),
+        }
+        Some(Selected { operation, settings, entries })
     };
     operations.iter().zip(excluded).filter_map(is_selected).collect()
 }

@@ -7,6 +7,7 @@
 //! Nothing here writes a file, so a failure leaves all as it was.
 
 mod arrival;
+pub mod command;
 pub mod fetch;
 pub mod pull_request;
 mod truncation;
@@ -15,9 +16,7 @@ mod vet;
 pub use arrival::Arrival;
 
 use crate::config::{ConfigFile, Source};
-use crate::files::absolute;
 use crate::load::{self, Spec};
-use crate::program::Program;
 use crate::words::code;
 use crate::{Error, Project};
 
@@ -38,8 +37,9 @@ pub enum Progress<'a> {
 
 /// Takes the first spec that the source gives and that is plausible. With `force`, any is.
 pub fn update(config: ConfigFile, force: bool, report: impl Fn(Progress)) -> Result<Update, Error> {
-    let is_stored = config.spec().exists();
-    let stored = is_stored.then(|| load::read_text(&config.spec())).transpose()?;
+    let stored = config.spec().exists().then(|| load::read_text(&config.spec())).transpose()?;
+    // The source settles a conflict, and neither side is left to compare with.
+    let stored = stored.filter(|text| !has_conflict(text));
     let accept = |body: String, is_remote: bool| {
         let arrival = Arrival::find(&body)?;
         let is_unchanged = stored.as_deref().is_some_and(|text| arrival.is_same_as(text));
@@ -51,13 +51,13 @@ pub fn update(config: ConfigFile, force: bool, report: impl Fn(Progress)) -> Res
         if is_remote {
             vet::stands_alone(&spec, &config, &body)?;
         }
-        if is_stored && !is_unchanged && !force {
+        if stored.is_some() && !is_unchanged && !force {
             vet::succeeds(&Spec::read(&config)?, &spec, &body, &config)?;
         }
         Ok::<_, Error>((spec, text))
     };
 
-    let Source { urls, headers, command } = &config.source;
+    let Source { urls, headers, command, folder } = &config.source;
     let unusable =
         |why: &str| Error::Source(format!("`[source]` in {} {why}", config.path.display()));
     let (spec, text) = match (urls.split_last(), command.split_first()) {
@@ -75,13 +75,8 @@ pub fn update(config: ConfigFile, force: bool, report: impl Fn(Progress)) -> Res
         }
         (None, Some((program, arguments))) => {
             report(Progress::Running(&command.join(" ")));
-            // Whether a relative path starts from the child's folder differs between systems.
-            let path = match program.contains('/') {
-                true => absolute(&config.resolve(program.as_ref()))?,
-                false => program.into(),
-            };
-            let printed =
-                Program::new(path, &config.resolve("".as_ref())).args(arguments).output()?;
+            let printed = command::output(program, arguments, &config.resolve(folder))
+                .map_err(command::with_advice)?;
             accept(printed, false).map_err(|error| with_source(&code(program), error))?
         }
         (None, None) => {
@@ -90,6 +85,11 @@ pub fn update(config: ConfigFile, force: bool, report: impl Fn(Progress)) -> Res
         (Some(_), Some(_)) => return Err(unusable("has both `urls` and `command`: keep one")),
     };
     Ok(Update { project: Project { config, spec }, text })
+}
+
+/// Returns whether git has left the markers of a merge conflict in `text`.
+pub fn has_conflict(text: &str) -> bool {
+    ["<<<<<<< ", ">>>>>>> "].iter().all(|marker| text.lines().any(|line| line.starts_with(marker)))
 }
 
 /// Returns `error` with the name of the source in front of its message.

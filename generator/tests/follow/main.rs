@@ -1,6 +1,8 @@
 //! Following an API that someone else changes: `diff`, `sync`, their workflows, and `report`.
 
 mod catalogues;
+#[cfg(unix)]
+mod code_first;
 mod edits;
 mod init;
 #[cfg(unix)]

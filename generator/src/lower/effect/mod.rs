@@ -10,6 +10,7 @@ mod verbs;
 use toolmill_runtime::catalogue::{Annotations, Definition, Effect, Repeat, Slot};
 use toolmill_runtime::request::Location;
 
+use super::extension;
 use super::select::Selected;
 use super::usage::Usage;
 use crate::model::ToolModel;
@@ -31,9 +32,10 @@ pub fn apply(
     usage: &mut Usage,
 ) {
     let settings = &selected.settings;
-    let (effect, rule) = match settings.effect {
-        Some(effect) => (effect, CONFIGURED),
-        None => {
+    let (effect, rule) = match (settings.effect, extension::effect(selected.operation)) {
+        (Some(effect), _) => (effect, CONFIGURED),
+        (None, Some(effect)) => (effect, extension::KEY),
+        (None, None) => {
             let rule = rules::first_match(&Evidence::of(selected.operation));
             (rule.effect, rule.name)
         }
@@ -69,10 +71,11 @@ pub fn seems_to_read(tool: &Definition) -> bool {
     tool.effect == Effect::Read || tool.effect_rule.as_deref() == Some(rules::LOOKUP)
 }
 
-/// Whether `operation` is a POST that only looks something up.
+/// Whether `operation` is a POST that only looks something up, and that states no effect.
 #[cfg(feature = "cli")]
 pub fn is_lookup_by_post(operation: &super::operations::Operation) -> bool {
-    rules::first_match(&Evidence::of(operation)).name == rules::LOOKUP
+    extension::effect(operation).is_none()
+        && rules::first_match(&Evidence::of(operation)).name == rules::LOOKUP
 }
 
 /// Returns the name of the header argument with which the API recognizes a repeated request.
