@@ -50,7 +50,6 @@ pub use events::Events;
 pub use hook::{Endpoint, Next, ToolCall};
 pub use host::ToolInfo;
 pub use log::log_refusal;
-#[cfg(feature = "script")]
 pub use note::Note;
 pub use outcome::{OpenBody, Outcome};
 pub use pager::{MAX_PAGES, Pager};
