@@ -136,6 +136,7 @@ impl<'a> Call<'a> {
     }
 
     /// Returns whether this call changes the API's data or creates a file.
+    #[cfg(feature = "script")]
     pub fn changes_something(&self) -> bool {
         self.effect() != Effect::Read || self.destination.is_some()
     }
