@@ -49,6 +49,8 @@ const HEDGES: &[&str] = &[
 ];
 /// How many words from "base64" an "or" offers an alternative to it.
 const ALTERNATIVE_WITHIN: usize = 3;
+/// The most keys in a path. Deeper fields are mostly those of related resources.
+const DEEPEST: usize = 3;
 
 /// For each operation's key, the keys of such fields under its `arguments`.
 pub fn detect(spec: &Spec, config: &ConfigFile) -> BTreeMap<String, BTreeSet<String>> {
@@ -93,7 +95,7 @@ fn fields(tool: &ToolModel, named: &[NamedSchema]) -> BTreeSet<String> {
             let branches =
                 target.branches().iter().filter(|branch| !is_free_text(branch.resolve(named)));
             pending.extend(branches.map(|branch| (keys.clone(), branch, None)));
-            if !target.fields().any(|(name, _)| chooses(name)) {
+            if keys.len() < DEEPEST && !target.fields().any(|(name, _)| chooses(name)) {
                 for (name, field) in target.fields() {
                     pending.push_back(([&keys[..], &[name]].concat(), field, None));
                 }
