@@ -19,6 +19,7 @@ const STEPS: &[&str] = &[
     "cargo doc --no-deps --package toolmill --package toolmill-runtime --package generated-server",
     "ci/lint",
     "ci/docs",
+    "ci/code-first",
     "ci/conformance/run",
     "ci/gitea/run",
     "ci/clients/run",
