@@ -1,4 +1,7 @@
-"""tour.py SERVER GITEA_URL: uses a real Gitea through MCP, with the official Python SDK."""
+"""tour.py SERVER GITEA_URL FILE: uses a real Gitea through MCP, with the official Python SDK.
+
+It writes each reply in JSON to FILE, as a line `[TOOL, REPLY]`.
+"""
 
 import asyncio
 import base64
@@ -9,6 +12,7 @@ import sys
 import tempfile
 import urllib.request
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from mcp import Client, StdioServerParameters, types
@@ -57,6 +61,7 @@ class Model:
 
     client: Client
     mode: str
+    replies: list[str]
 
     async def attempt(self, tool: str, /, **arguments: Any) -> types.CallToolResult:
         if self.mode == "list":
@@ -70,6 +75,9 @@ class Model:
     async def call(self, tool: str, /, **arguments: Any) -> list[str]:
         result = await self.attempt(tool, **arguments)
         assert not result.is_error, texts(result)
+        reply = texts(result)[0]
+        if reply.startswith(("{", "[")) and "save_to" not in arguments:
+            self.replies.append(json.dumps([tool, json.loads(reply)]))
         return texts(result)
 
     async def read(self, tool: str, /, **arguments: Any) -> Any:
@@ -150,7 +158,8 @@ def download(url: str) -> bytes:
         return bytes(reply.read())
 
 
-async def main(program: str, gitea: str) -> None:
+async def main(program: str, gitea: str) -> list[str]:
+    replies: list[str] = []
     for mode in "list", "search":
         flags = ["--base-url", f"{gitea}/api/v1", "--expose", mode, "--log", "off"]
         flags += ["--files", FOLDER.name]
@@ -158,8 +167,9 @@ async def main(program: str, gitea: str) -> None:
         user = User()
         async with Client(server, elicitation_callback=user.answer) as client:
             tools = (await client.list_tools()).tools
-            await tour(Model(client, mode), user, gitea)
+            await tour(Model(client, mode, replies), user, gitea)
         print(f"Gitea in {mode} mode, {len(tools)} tools listed: every step passed.")
+    return replies
 
 
-asyncio.run(main(*sys.argv[1:]))
+Path(sys.argv[3]).write_text("\n".join(asyncio.run(main(*sys.argv[1:3]))))

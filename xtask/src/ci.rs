@@ -27,7 +27,8 @@ const STEPS: &[&str] = &[
 ];
 
 /// These need published specs, which this repository doesn't hold.
-const STEPS_WITH_SHARED: &[&str] = &["ci/render", "ci/recipes", "ci/black-box", "ci/paging"];
+const STEPS_WITH_SHARED: &[&str] =
+    &["ci/render", "ci/replies/run", "ci/recipes", "ci/black-box", "ci/paging"];
 
 /// Runs all that CI does
 #[derive(clap::Args)]
