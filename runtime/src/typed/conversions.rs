@@ -166,7 +166,7 @@ macro_rules! __object_schema {
     };
 }
 
-#[cfg(feature = "mcp")]
+#[cfg(feature = "json-schema")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __json_schema {
@@ -188,7 +188,7 @@ macro_rules! __json_schema {
     };
 }
 
-#[cfg(not(feature = "mcp"))]
+#[cfg(not(feature = "json-schema"))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __json_schema {

@@ -37,9 +37,10 @@ pub fn object_schema(
     let mut undeclared = Schema::from(false);
     for (field, (doc, schema)) in fields.iter().zip(members) {
         let schema = described(schema(generator), doc);
-        match field.name() {
-            Some(name) => drop(properties.insert(name.to_owned(), schema.into())),
-            None => undeclared = schema,
+        if let Some(name) = field.name() {
+            properties.insert(name.to_owned(), schema.into());
+        } else {
+            undeclared = schema;
         }
         if let Presence::Required(name) = field {
             required.push(name);

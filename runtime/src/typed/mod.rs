@@ -10,7 +10,7 @@ mod containers;
 mod conversions;
 mod fields;
 mod formats;
-#[cfg(feature = "mcp")]
+#[cfg(feature = "json-schema")]
 mod json_schema;
 mod macros;
 mod mismatch;
@@ -31,7 +31,7 @@ use support::{Branches, Fit};
 #[doc(hidden)]
 pub mod support {
     pub use super::fields::*;
-    #[cfg(feature = "mcp")]
+    #[cfg(feature = "json-schema")]
     pub use super::json_schema::*;
     pub use super::unions::*;
     pub use super::{FromJson, ToJson, Value};
