@@ -80,10 +80,11 @@ pub fn lower(spec: &Spec, config: &ConfigFile, refusals: &mut Vec<Refusal>) -> M
     let schemas = named.finish(&mut tools, spec, refusals);
     base64::apply(&mut tools, &selected, &schemas, config, refusals);
     let mut usage = usage::Usage::default();
+    let shared_inputs = effect::shared_inputs(&schemas);
     let secrets = secrets::find(&tools, &selected, &reply_schemas);
     for ((tool, selected), found) in tools.iter_mut().zip(&selected).zip(secrets) {
         ties::apply(tool, selected, config, refusals);
-        effect::apply(tool, selected, &schemas, &mut usage);
+        effect::apply(tool, selected, &shared_inputs, &mut usage);
         paging::apply(tool, selected, &schemas, &reply_schemas, config).collect_into(refusals);
         secrets::apply(tool, found, selected, &reply_schemas, config, &mut usage);
         tool.definition.secret_arguments = secrets::in_path(tool, &schemas, selected, config);

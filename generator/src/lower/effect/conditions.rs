@@ -1,22 +1,21 @@
 //! The arguments that make one call destructive, such as `force: true` or `operation: "delete"`.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
-use toolmill_runtime::catalogue::{Condition, Definition, Effect, each_subschema};
-use toolmill_runtime::path::{Path, Step};
+use toolmill_runtime::catalogue::{Condition, Definition, Effect};
+use toolmill_runtime::path::Path;
 
+use super::inputs::{Input, Scope, SharedInputs, choices};
 use super::verbs::DESTROYS;
 use crate::lower::phrase::Phrase;
 use crate::lower::select::Selected;
 use crate::lower::usage::Usage;
 use crate::schema::NamedSchema;
 
-/// A value that a call can give, at any depth.
-struct Input<'a> {
-    path: Path,
-    name: &'a str,
-    schema: &'a Value,
+/// Returns the inputs of the shared schemas, with those marked that may be destructive in some tool.
+pub fn shared_inputs(schemas: &[NamedSchema]) -> SharedInputs<'_> {
+    SharedInputs::new(schemas, |input| destructive_values(input, true).is_some())
 }
 
 /// Returns the tool's conditions: those of the config, and if `searches`, those of its arguments.
@@ -24,7 +23,7 @@ pub fn of(
     tool: &Definition,
     searches: bool,
     selected: &Selected,
-    schemas: &[NamedSchema],
+    shared: &SharedInputs,
     usage: &mut Usage,
 ) -> Vec<Condition> {
     let is_configured = selected
@@ -34,7 +33,7 @@ pub fn of(
     if !searches && !is_configured {
         return Vec::new();
     }
-    let inputs = inputs(tool, schemas);
+    let inputs = shared.of_tool(tool, if is_configured { Scope::All } else { Scope::Marked });
     let is_about_account = Phrase::of_name(&tool.name).ends_with(&["account"]);
     let mut found: BTreeMap<Path, Vec<Value>> = BTreeMap::new();
     for input in inputs.iter().filter(|_| searches) {
@@ -146,11 +145,6 @@ fn is_destructive_choice(name: &Phrase, choice: &Phrase, is_about_account: bool)
     (is_action && destroys && !is_harmless) || (name.is(STATES) && ends)
 }
 
-fn choices(schema: &Value) -> Option<&[Value]> {
-    let constant = schema.get("const").map(std::slice::from_ref);
-    constant.or_else(|| Some(schema.get("enum")?.as_array()?.as_slice()))
-}
-
 /// Whether `path` leads to an input that may take each of `values`.
 fn can_hold(inputs: &[Input], path: &Path, values: &[Value]) -> bool {
     let keys = Vec::from_iter(path.keys());
@@ -169,50 +163,4 @@ fn can_hold(inputs: &[Input], path: &Path, values: &[Value]) -> bool {
     let lists = Vec::from_iter(at_path.iter().filter_map(|input| choices(input.schema)));
     let is_allowed = |value| lists.is_empty() || lists.iter().any(|list| list.contains(value));
     (!at_path.is_empty() && values.iter().all(is_allowed)) || inputs.iter().any(is_free_form)
-}
-
-/// Returns each schema of each input. A shared schema may be recursive, so it is entered once for
-/// each argument, and the paths in it start with `**`.
-fn inputs<'a>(tool: &'a Definition, schemas: &'a [NamedSchema]) -> Vec<Input<'a>> {
-    let properties = |parent: &Path, schema: Option<&'a Value>| {
-        let properties = schema.and_then(Value::as_object).into_iter().flatten();
-        Vec::from_iter(properties.map(|(name, schema)| Input {
-            path: parent.join(&Path::from_keys([name])),
-            name,
-            schema,
-        }))
-    };
-    let mut pending =
-        VecDeque::from(properties(&Path::default(), tool.input_schema.get("properties")));
-    let mut entered = HashSet::new();
-    let mut found = Vec::new();
-    while let Some(input) = pending.pop_front() {
-        let Some(schema) = input.schema.as_object() else { continue };
-        pending.extend(properties(&input.path, schema.get("properties")));
-        for (keyword, schema) in each_subschema(schema) {
-            let path = match keyword {
-                "allOf" | "anyOf" | "oneOf" => input.path.clone(),
-                // A list of actions grants or subscribes to them, and performs none.
-                "items" if choices(schema).is_none() => input.path.clone(),
-                "additionalProperties" => {
-                    let path = input.path.join(&Path::from("*"));
-                    pending.push_back(Input { path, name: "", schema });
-                    continue;
-                }
-                _ => continue,
-            };
-            pending.push_back(Input { path, schema, ..input });
-        }
-        let key = input.schema["$ref"].as_str().and_then(|target| target.strip_prefix("#/$defs/"));
-        let argument = input.path.steps().first().cloned();
-        if let Some(key) = key.filter(|&key| entered.insert((argument.clone(), key)))
-            && let Some(named) = schemas.iter().find(|named| named.key == key)
-            && let Some(schema) = &named.shared
-        {
-            let path = Path::from_steps(argument.into_iter().chain([Step::AnyDepth]));
-            pending.push_back(Input { path, name: "", schema });
-        }
-        found.push(input);
-    }
-    found
 }

@@ -3,6 +3,7 @@
 mod conditions;
 mod dangers;
 mod evidence;
+mod inputs;
 mod lookups;
 mod rules;
 mod verbs;
@@ -15,9 +16,10 @@ use super::select::Selected;
 use super::usage::Usage;
 use crate::model::ToolModel;
 use crate::naming;
-use crate::schema::NamedSchema;
 use evidence::Evidence;
+use inputs::SharedInputs;
 
+pub use conditions::shared_inputs;
 #[cfg(feature = "cli")]
 pub use rules::doubt_about;
 
@@ -25,12 +27,7 @@ pub use rules::doubt_about;
 const CONFIGURED: &str = "config";
 
 /// Gives `tool` its effect, the arguments that raise it, its hints and its rule for retries.
-pub fn apply(
-    tool: &mut ToolModel,
-    selected: &Selected,
-    schemas: &[NamedSchema],
-    usage: &mut Usage,
-) {
+pub fn apply(tool: &mut ToolModel, selected: &Selected, shared: &SharedInputs, usage: &mut Usage) {
     let settings = &selected.settings;
     let (effect, rule) = match (settings.effect, extension::effect(selected.operation)) {
         (Some(effect), _) => (effect, CONFIGURED),
@@ -50,7 +47,7 @@ pub fn apply(
     definition.effect_rule = Some(rule.to_owned());
     definition.request.repeat = repeat;
     let searches = effect == Effect::Write && rule != rules::LOOKUP;
-    definition.destructive_when = conditions::of(definition, searches, selected, schemas, usage);
+    definition.destructive_when = conditions::of(definition, searches, selected, shared, usage);
     // No method proves a call idempotent: APIs create by PUT, and pop a queue by DELETE.
     let mut hints = Annotations {
         read_only_hint: settings.annotations.read_only,
