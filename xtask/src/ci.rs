@@ -13,6 +13,7 @@ const STEPS: &[&str] = &[
     "cargo test",
     // Each of these is a build that some user makes, and that the workspace's own would hide.
     "cargo clippy --package toolmill --no-default-features -- -D warnings",
+    "cargo clippy --package toolmill-runtime --no-default-features --features client -- -D warnings",
     "cargo clippy --package generated-server --no-default-features -- -D warnings",
     "cargo clippy --package generated-server --no-default-features --features mount -- -D warnings",
     "cargo clippy --package generated-server --no-default-features --features network -- -D warnings",
