@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use toolmill_runtime::catalogue::{Definition, each_subschema};
 
 use crate::config;
-use crate::schema::json::{accepts_anything, branches, inputs, strings};
+use crate::schema::json::{branches, strings};
 use crate::words::code;
 
 /// Models lose their way in objects that nest deeper than this.
@@ -88,4 +88,16 @@ fn visit<'a>(tool: &'a Definition, look: &mut dyn FnMut(&[&'a str], &'a Value)) 
         );
         pending.extend(inputs(schema).map(|(name, field)| ([&path[..], &[name]].concat(), field)));
     }
+}
+
+fn accepts_anything(schema: &Value) -> bool {
+    const ANNOTATIONS: &[&str] = &["default", "deprecated", "description", "title"];
+    let is_annotation = |keyword: &String| ANNOTATIONS.contains(&keyword.as_str());
+    schema.as_object().is_some_and(|keywords| keywords.keys().all(is_annotation))
+}
+
+/// Returns the properties that a caller may give.
+fn inputs(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    let properties = schema["properties"].as_object().into_iter().flatten();
+    properties.filter(|(_, property)| **property != false)
 }

@@ -73,12 +73,6 @@ fn non_empty(object: Value) -> Option<Value> {
     object.as_object().is_some_and(|entries| !entries.is_empty()).then_some(object)
 }
 
-pub fn accepts_anything(schema: &Value) -> bool {
-    const ANNOTATIONS: &[&str] = &["default", "deprecated", "description", "title"];
-    let is_annotation = |keyword: &String| ANNOTATIONS.contains(&keyword.as_str());
-    schema.as_object().is_some_and(|keywords| keywords.keys().all(is_annotation))
-}
-
 pub fn is_binary(schema: &Value) -> bool {
     schema["format"] == "binary" && schema["contentEncoding"] == "base64"
 }
@@ -105,12 +99,6 @@ pub fn constants(schema: &Value) -> Option<&[Value]> {
 /// Returns the branches of `oneOf` or `anyOf`.
 pub fn branches(schema: &Value) -> Option<&[Value]> {
     Some(schema.get("oneOf").or_else(|| schema.get("anyOf"))?.as_array()?)
-}
-
-/// Returns the properties that a caller may give.
-pub fn inputs(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    let properties = schema["properties"].as_object().into_iter().flatten();
-    properties.filter(|(_, property)| **property != false)
 }
 
 #[derive(Clone, Copy, Default)]
