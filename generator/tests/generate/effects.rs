@@ -40,6 +40,7 @@ const CHANGES: &str = "
               application/json:
                 schema:
                   properties:
+                    confirm: {type: boolean}
                     force: {type: boolean}
                     force_ssl: {type: boolean}
                     delete_on_merge: {type: boolean}
@@ -70,6 +71,7 @@ fn changes(config: &str) -> Case {
 fn arguments_make_a_call_destructive_at_any_depth() {
     let expected = json!([
         {"argument": "changes.operation", "values": ["delete"]},
+        {"argument": "confirm"},
         {"argument": "force"},
         {"argument": "status", "values": ["deleted"]},
         {"argument": "step.**.deleteAlias"},
@@ -84,6 +86,7 @@ fn the_config_adds_and_removes_such_arguments() {
          [tools.changeThings]\nnot_destructive = ['force', 'changes.operation', 'step.**.deleteAlias']",
     );
     let expected = json!([
+        {"argument": "confirm"},
         {"argument": "status", "values": ["closed", "deleted"]},
         {"argument": "visibility", "values": ["public"]},
     ]);

@@ -107,10 +107,10 @@ fn destructive_values(input: &Input, is_about_account: bool) -> Option<Vec<Value
 fn is_destructive_flag(name: &Phrase) -> bool {
     #[rustfmt::skip]
     const NAMES: &[&str] = &[
-        "allow data loss", "allow overwrite", "cascade", "clear", "deleted", "force * delete",
-        "force * overwrite", "force * replace", "force push", "force update", "force",
-        "hard delete", "in trash", "permanent", "permanently", "replace all", "replace existing",
-        "replace", "reset", "trashed",
+        "allow data loss", "allow overwrite", "cascade", "clear", "confirm", "deleted",
+        "force * delete", "force * overwrite", "force * replace", "force push", "force update",
+        "force", "hard delete", "in trash", "permanent", "permanently", "replace all",
+        "replace existing", "replace", "reset", "trashed",
     ];
     #[rustfmt::skip]
     const OPENINGS: &[&str] = &[

@@ -51,6 +51,14 @@ pub fn moves_money(operation: &Evidence) -> bool {
         "payment method", "payment reminder", "payment source", "payment term", "purchase order",
         "screen capture",
     ];
+    const PAYMENTS: &[&str] = &["payment", "payout", "refund", "charge", "withdrawal"];
+    // The prose of `/payments/{id}/confirm` may well mention a payment method.
+    if operation.path_end.is(SETS_IN_MOTION)
+        && operation.path.contains(PAYMENTS)
+        && !operation.path.contains(NO_MOVEMENT)
+    {
+        return true;
+    }
     if operation.mentions(NO_MOVEMENT) || operation.has_verb(&["update", "edit", "modify"]) {
         return false;
     }
@@ -68,8 +76,7 @@ pub fn moves_money(operation: &Evidence) -> bool {
         || (opens_with(WITH_MONEY) && is_about_money())
         || (is_new_movement
             && (!is_ambiguous || is_about_money() || operation.requires(&["amount"])))
-        || (operation.has_verb(SETS_IN_MOTION)
-            && operation.mentions(&["payment", "payout", "refund", "charge", "withdrawal"]))
+        || (operation.has_verb(SETS_IN_MOTION) && operation.mentions(PAYMENTS))
         || operation.name.starts_with(PHRASES)
         || operation.headline.starts_with(PHRASES)
 }
