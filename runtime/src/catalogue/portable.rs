@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::each_subschema_mut;
 
-/// Removes from a schema that is about to be shown each pattern with lookaround, and `""` from
-/// each enum. Calls are still validated against the original.
+/// Removes from a schema that is about to be shown each pattern with lookaround, and turns each
+/// enum with `""` into a pattern. Calls are still validated against the original.
 ///
 /// Returns whether the schema changed.
 pub fn make_portable(schema: &mut Map<String, Value>) -> bool {
@@ -24,19 +24,22 @@ pub fn make_portable(schema: &mut Map<String, Value>) -> bool {
         schema.remove("pattern");
         has_changed = true;
     }
-    // A shorter enum would have a client that validates refuse `""`, so the values become text.
+    // A shorter enum would have a client that validates refuse `""`.
     let empty = Value::from("");
     if schema.get("enum").and_then(Value::as_array).is_some_and(|values| values.contains(&empty))
-        && let Some(values) = schema.remove("enum")
+        && let Some(Value::Array(values)) = schema.remove("enum")
     {
-        let description = match schema.get("description").and_then(Value::as_str) {
-            Some(own) => format!("{own}\nOne of {values}."),
-            None => format!("One of {values}."),
-        };
-        schema.insert("description".to_owned(), description.into());
+        let choices = Vec::from_iter(values.iter().filter_map(Value::as_str).map(escaped));
+        schema.insert("pattern".to_owned(), format!("^({})$", choices.join("|")).into());
         has_changed = true;
     }
     has_changed
+}
+
+/// Returns a regular expression that matches `text` literally.
+fn escaped(text: &str) -> String {
+    let escape = |c: char| r"\^$.|?*+()[]{}".contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(escape).collect()
 }
 
 fn has_lookaround(pattern: &str) -> bool {
@@ -53,13 +56,13 @@ mod tests {
     fn only_lookaround_and_enums_with_an_empty_string_are_removed() {
         let mut schema = json!({"properties": {
             "name": {"oneOf": [{"pattern": "^(?!-)"}, {"pattern": "^-"}]},
-            "side": {"items": {"description": "Where.", "enum": ["", "left"]}},
+            "side": {"items": {"description": "Where.", "enum": ["", "left", "GMT+1"]}},
             "pattern": {"enum": ["(?="]},
         }});
         assert!(make_portable(schema.as_object_mut().unwrap()));
         let expected = json!({"properties": {
             "name": {"anyOf": [{}, {"pattern": "^-"}]},
-            "side": {"items": {"description": "Where.\nOne of [\"\",\"left\"]."}},
+            "side": {"items": {"description": "Where.", "pattern": "^(|left|GMT\\+1)$"}},
             "pattern": {"enum": ["(?="]},
         }});
         assert_eq!(schema, expected);
